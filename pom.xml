@@ -37,7 +37,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <functions-framework.version>2.0.2</functions-framework.version>
     <google-java-format.version>1.28.0</google-java-format.version>
-    <error-prone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.tideway,com.google.cloud.teleport -XepOpt:NullAway:JSpecifyMode=true</error-prone>
+    <error-prone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.tideway,com.google.cloud.teleport</error-prone>
   </properties>
 
   <dependencyManagement>
