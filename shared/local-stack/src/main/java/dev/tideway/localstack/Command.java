@@ -1,0 +1,58 @@
+package dev.tideway.localstack;
+
+import com.google.common.collect.ImmutableList;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** What to run as a child. The name appears in messages and in the log file's name. */
+record Command(
+    String name, List<String> words, Map<String, String> environment, Signal stopSignal) {
+
+  enum Signal {
+    TERM,
+    QUIT,
+    KILL
+  }
+
+  static Command of(String name, Object... words) {
+    return new Command(name, List.of(), Map.of(), Signal.TERM).with(words);
+  }
+
+  /** A JVM of this JVM's version, tuned to start quickly on few cores. */
+  static Command java(String name, Path temporaryFolder) {
+    Command command =
+        of(
+            name,
+            System.getProperty("java.home") + "/bin/java",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+            "-Djava.io.tmpdir=" + temporaryFolder);
+    for (String inherited : List.of("jdk.net.hosts.file", "user.timezone")) {
+      String value = System.getProperty(inherited, "");
+      if (!value.isEmpty()) {
+        command = command.with("-D" + inherited + "=" + value);
+      }
+    }
+    return command;
+  }
+
+  Command with(Object... moreWords) {
+    List<String> all =
+        ImmutableList.<String>builder()
+            .addAll(words)
+            .addAll(Arrays.stream(moreWords).map(String::valueOf).iterator())
+            .build();
+    return new Command(name, all, environment, stopSignal);
+  }
+
+  Command withEnvironment(Map<String, String> variables) {
+    return new Command(name, words, variables, stopSignal);
+  }
+
+  Command stoppedBy(Signal signal) {
+    return new Command(name, words, environment, signal);
+  }
+}

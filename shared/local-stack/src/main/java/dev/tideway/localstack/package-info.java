@@ -1,0 +1,5 @@
+/** Starts emulators, databases and functions on loopback, and always stops them. */
+@NullMarked
+package dev.tideway.localstack;
+
+import org.jspecify.annotations.NullMarked;
