@@ -1,0 +1,65 @@
+package dev.tideway.core.source;
+
+import dev.tideway.core.Findings;
+import dev.tideway.core.Threads;
+import dev.tideway.core.TidewayException;
+import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.ConnectionFile;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.store.FileStore;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** The shards of a connection file, in the order of their ids. */
+public final class Shards implements AutoCloseable {
+  private final Map<String, Source> sources = new LinkedHashMap<>();
+
+  public Shards(List<Source> sources) {
+    sources.forEach(source -> this.sources.put(source.config().id(), source));
+  }
+
+  public static Shards open(Settings settings, FileStore files, int maxConnections) {
+    SourceDatabase database = SourceDatabase.named(settings.get(Catalog.SOURCE_TYPE));
+    return new Shards(
+        ConnectionFile.read(files, settings.get(Catalog.SOURCE_CONFIG)).stream()
+            .map(shard -> database.open(shard, maxConnections))
+            .toList());
+  }
+
+  public List<String> ids() {
+    return List.copyOf(sources.keySet());
+  }
+
+  public Collection<Source> all() {
+    return sources.values();
+  }
+
+  public Source get(String id) {
+    Source source = sources.get(id);
+    if (source == null) {
+      throw new TidewayException(
+          "The connection file has no shard '" + id + "'. Put it back, or start the job anew.");
+    }
+    return source;
+  }
+
+  /** Runs a check on every shard at once. A shard that fails is a finding, and has no result. */
+  public <T> Map<String, T> check(Findings findings, Function<Source, T> check) {
+    Map<String, T> results = new TreeMap<>();
+    Threads.mapInParallel(
+            all(),
+            source -> findings.attempt(() -> Map.entry(source.config().id(), check.apply(source))))
+        .forEach(
+            result -> result.ifPresent(entry -> results.put(entry.getKey(), entry.getValue())));
+    return results;
+  }
+
+  @Override
+  public void close() {
+    all().forEach(Source::close);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.tideway.core.source;
+
+import dev.tideway.core.schema.SourceColumn;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.settings.ShardConfig;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One logical shard. Its methods throw {@link dev.tideway.core.OutageException} when time may cure
+ * the failure.
+ */
+public interface Source extends AutoCloseable {
+  ShardConfig config();
+
+  /** The tables as they are now. */
+  List<SourceTable> readSchema();
+
+  /** The rows of a range in key order, streamed in bounded memory. */
+  RowCursor read(SourceTable table, List<SourceColumn> columns, KeyRange range);
+
+  /** The key that ends the first {@code rows} rows of a range; empty unless more rows follow it. */
+  Optional<Key> keyAfter(SourceTable table, KeyRange range, long rows);
+
+  boolean isReadOnly();
+
+  boolean hasCheckpointTable(CheckpointId id);
+
+  /** When it cannot, the error holds the DDL for an administrator. */
+  void createCheckpointTable(CheckpointId id);
+
+  /** The committed checkpoint, read without a lock. The table must exist. */
+  Optional<Checkpoint> readCheckpoint(CheckpointId id);
+
+  /** Starts a transaction that holds the checkpoint's lock until it ends. */
+  ShardTransaction lockCheckpoint(CheckpointId id);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,32 @@
+package dev.tideway.core.source;
+
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.settings.ShardConfig;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+
+/** One kind of source database. Implementations register with {@link ServiceLoader}. */
+public interface SourceDatabase {
+  /** The value of {@code sourceDbDialect} that selects it, in lower case. */
+  String name();
+
+  /** Connects only when first used. */
+  Source open(ShardConfig shard, int maxConnections);
+
+  static SourceDatabase named(String name) {
+    Map<String, SourceDatabase> known = new TreeMap<>();
+    ServiceLoader.load(SourceDatabase.class, SourceDatabase.class.getClassLoader())
+        .forEach(database -> known.put(database.name(), database));
+    SourceDatabase found = known.get(name);
+    if (found == null) {
+      throw new PreflightException(
+          "sourceDbDialect must be one of "
+              + String.join(", ", known.keySet())
+              + ", not '"
+              + name
+              + "'.");
+    }
+    return found;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.tideway.core.store;
+
+import com.google.common.base.CharMatcher;
+import dev.tideway.core.TidewayException;
+import java.util.List;
+import java.util.Optional;
+
+/** Whole files, by a path that is {@code gs://} or local. */
+public interface FileStore {
+  /** Empty when there is no such file. A file above {@code maxBytes} is an error. */
+  Optional<byte[]> read(String path, int maxBytes);
+
+  /** Replaces the file at once, and durably. */
+  void write(String path, byte[] content);
+
+  /** A missing file is no error. */
+  void delete(String path);
+
+  /** The paths of the files in a directory whose names start with a prefix. */
+  List<String> list(String directory, String namePrefix);
+
+  static boolean isBucketPath(String path) {
+    return path.startsWith("gs://");
+  }
+
+  static String join(String directory, String name) {
+    return CharMatcher.is('/').trimTrailingFrom(directory) + "/" + name;
+  }
+
+  static TidewayException tooLarge(String path, int maxBytes) {
+    return new TidewayException(path + " is larger than the limit of " + maxBytes + " bytes.");
+  }
+}

@@ -1,0 +1,28 @@
+package dev.tideway.core.value;
+
+import org.jspecify.annotations.Nullable;
+
+/** Both directions between one kind of source value and one Spanner type. NULL never comes here. */
+public record Codec(Step encode, Step decode) {
+  /** One direction. It gives the same value in the other form, or refuses. */
+  public interface Step {
+    Object apply(Object value) throws ValueException;
+  }
+
+  static final Codec IDENTITY = new Codec(value -> value, value -> value);
+
+  /** This codec, with another between it and the wire. */
+  Codec then(Codec next) {
+    return new Codec(
+        value -> next.encode.apply(encode.apply(value)),
+        wire -> decode.apply(next.decode.apply(wire)));
+  }
+
+  public @Nullable Object toWire(@Nullable Object value) throws ValueException {
+    return value == null ? null : encode.apply(value);
+  }
+
+  public @Nullable Object fromWire(@Nullable Object wire) throws ValueException {
+    return wire == null ? null : decode.apply(wire);
+  }
+}

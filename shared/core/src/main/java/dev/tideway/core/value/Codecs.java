@@ -1,0 +1,193 @@
+package dev.tideway.core.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableTable;
+import com.google.common.primitives.Longs;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Which kinds of source value go into which Spanner types, and how. */
+public final class Codecs {
+  /** Passes only the one spelling of a UUID that stores give back. */
+  public static final Codec.Step UUID_TEXT = WireCodecs.UUID.encode();
+
+  private static final Codec INTEGER_AS_DECIMAL =
+      new Codec(
+          value -> BigDecimal.valueOf((Long) value),
+          value -> Numbers.exactLong((BigDecimal) value));
+  private static final Codec INTEGER_AS_BOOLEAN =
+      new Codec(Codecs::zeroOrOne, value -> (Boolean) value ? 1L : 0L);
+  private static final Codec INTEGER_AS_DOUBLE =
+      new Codec(value -> exactly((Long) value), value -> whole((Double) value));
+  private static final Codec DECIMAL_AS_DOUBLE =
+      new Codec(
+          value -> Numbers.exactDouble((BigDecimal) value),
+          value -> Numbers.finiteDecimal((Double) value));
+  private static final Codec FLOAT_AS_DOUBLE =
+      new Codec(value -> Numbers.widen((Float) value), value -> Numbers.exactFloat((Double) value));
+  private static final Codec TEXT_AS_BYTES =
+      new Codec(value -> ((String) value).getBytes(UTF_8), Codecs::utf8);
+  private static final Codec BITS_AS_INTEGER =
+      new Codec(
+          value -> new BigInteger(1, (byte[]) value).longValue(),
+          value -> Longs.toByteArray((Long) value));
+  private static final Codec DATE_AS_TIMESTAMP =
+      new Codec(
+          value -> ((LocalDate) value).atStartOfDay(ZoneOffset.UTC).toInstant(), Codecs::midnight);
+
+  private static final ImmutableTable<ValueKind, SpannerType, Codec> PAIRS = pairs();
+
+  private Codecs() {}
+
+  public static Optional<Codec> between(ValueKind kind, SpannerType type) {
+    return Optional.ofNullable(PAIRS.get(kind, type)).map(codec -> guardOddValues(codec, type));
+  }
+
+  /** The Spanner types that a kind can go into. */
+  public static Set<SpannerType> targets(ValueKind kind) {
+    return PAIRS.row(kind).keySet();
+  }
+
+  private static ImmutableTable<ValueKind, SpannerType, Codec> pairs() {
+    var pairs = ImmutableTable.<ValueKind, SpannerType, Codec>builder();
+    pairs.put(ValueKind.INTEGER, SpannerType.INT64, WireCodecs.INT64);
+    pairs.put(ValueKind.INTEGER, SpannerType.BOOL, INTEGER_AS_BOOLEAN);
+    pairs.put(
+        ValueKind.DECIMAL, SpannerType.INT64, reversed(INTEGER_AS_DECIMAL).then(WireCodecs.INT64));
+    pairs.put(ValueKind.BOOLEAN, SpannerType.BOOL, Codec.IDENTITY);
+    pairs.put(
+        ValueKind.BOOLEAN, SpannerType.INT64, reversed(INTEGER_AS_BOOLEAN).then(WireCodecs.INT64));
+    Map.of(
+            ValueKind.INTEGER,
+            INTEGER_AS_DECIMAL,
+            ValueKind.DECIMAL,
+            Codec.IDENTITY,
+            ValueKind.FLOAT32,
+            FLOAT_AS_DOUBLE.then(reversed(DECIMAL_AS_DOUBLE)),
+            ValueKind.FLOAT64,
+            reversed(DECIMAL_AS_DOUBLE))
+        .forEach(
+            (kind, asDecimal) -> {
+              pairs.put(kind, SpannerType.NUMERIC, asDecimal.then(WireCodecs.NUMERIC));
+              pairs.put(kind, SpannerType.PG_NUMERIC, asDecimal.then(WireCodecs.PG_NUMERIC));
+            });
+    pairs.put(ValueKind.FLOAT32, SpannerType.FLOAT32, WireCodecs.FLOAT32);
+    pairs.put(ValueKind.FLOAT32, SpannerType.FLOAT64, FLOAT_AS_DOUBLE.then(WireCodecs.FLOAT64));
+    Map.of(
+            ValueKind.INTEGER,
+            INTEGER_AS_DOUBLE,
+            ValueKind.DECIMAL,
+            DECIMAL_AS_DOUBLE,
+            ValueKind.FLOAT64,
+            Codec.IDENTITY)
+        .forEach(
+            (kind, asDouble) -> {
+              pairs.put(kind, SpannerType.FLOAT64, asDouble.then(WireCodecs.FLOAT64));
+              pairs.put(
+                  kind,
+                  SpannerType.FLOAT32,
+                  asDouble.then(reversed(FLOAT_AS_DOUBLE)).then(WireCodecs.FLOAT32));
+            });
+    for (ValueKind kind : List.of(ValueKind.TEXT, ValueKind.JSON)) {
+      pairs.put(kind, SpannerType.JSON, WireCodecs.JSON);
+      pairs.put(kind, SpannerType.PG_JSONB, WireCodecs.PG_JSONB);
+      pairs.put(kind, SpannerType.BYTES, TEXT_AS_BYTES.then(WireCodecs.BYTES));
+    }
+    pairs.put(ValueKind.TEXT, SpannerType.UUID, WireCodecs.UUID);
+    pairs.put(
+        ValueKind.TEXT,
+        SpannerType.INT64,
+        reversed(asText(ValueKind.INTEGER)).then(WireCodecs.INT64));
+    pairs.put(ValueKind.BYTES, SpannerType.BYTES, WireCodecs.BYTES);
+    pairs.put(ValueKind.BITS, SpannerType.BYTES, WireCodecs.BYTES);
+    pairs.put(ValueKind.BITS, SpannerType.INT64, BITS_AS_INTEGER.then(WireCodecs.INT64));
+    pairs.put(ValueKind.BITS, SpannerType.BOOL, BITS_AS_INTEGER.then(INTEGER_AS_BOOLEAN));
+    pairs.put(ValueKind.DATE, SpannerType.DATE, WireCodecs.DATE);
+    pairs.put(ValueKind.DATE, SpannerType.TIMESTAMP, DATE_AS_TIMESTAMP.then(WireCodecs.TIMESTAMP));
+    pairs.put(ValueKind.TIMESTAMP, SpannerType.TIMESTAMP, WireCodecs.TIMESTAMP);
+    pairs.put(
+        ValueKind.TIMESTAMP, SpannerType.DATE, reversed(DATE_AS_TIMESTAMP).then(WireCodecs.DATE));
+    for (ValueKind kind : ValueKind.values()) {
+      pairs.put(
+          kind,
+          SpannerType.STRING,
+          kind == ValueKind.BITS ? BITS_AS_INTEGER.then(asText(ValueKind.INTEGER)) : asText(kind));
+    }
+    return pairs.buildOrThrow();
+  }
+
+  /** Only a STRING holds an odd value. */
+  private static Codec guardOddValues(Codec codec, SpannerType type) {
+    if (type == SpannerType.STRING) {
+      return codec;
+    }
+    return new Codec(
+        value -> {
+          if (value instanceof OddValue odd) {
+            throw ValueException.of(
+                odd.text(), "is no " + type + " value in Spanner; a STRING column would hold it");
+          }
+          return codec.encode().apply(value);
+        },
+        codec.decode());
+  }
+
+  private static Codec asText(ValueKind kind) {
+    return new Codec(ValueKind::format, wire -> kind.parse((String) wire));
+  }
+
+  private static Codec reversed(Codec codec) {
+    return new Codec(codec.decode(), codec.encode());
+  }
+
+  private static Object zeroOrOne(Object value) throws ValueException {
+    long number = (Long) value;
+    if (number != 0 && number != 1) {
+      throw ValueException.of(value, "is neither 0 nor 1, so it is no boolean");
+    }
+    return number == 1;
+  }
+
+  private static double exactly(long value) throws ValueException {
+    double nearest = (double) value;
+    if (new BigDecimal(nearest).compareTo(BigDecimal.valueOf(value)) != 0) {
+      throw ValueException.of(value, "would be rounded in a float");
+    }
+    return nearest;
+  }
+
+  private static long whole(double value) throws ValueException {
+    if (!Double.isFinite(value)) {
+      throw ValueException.of(value, "is not a whole number");
+    }
+    return Numbers.exactLong(new BigDecimal(value));
+  }
+
+  private static Object utf8(Object bytes) throws ValueException {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap((byte[]) bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw new ValueException("the bytes are not UTF-8 text");
+    }
+  }
+
+  private static Object midnight(Object value) throws ValueException {
+    OffsetDateTime time = ((Instant) value).atOffset(ZoneOffset.UTC);
+    if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+      throw ValueException.of(value, "has a time of day, which a date would lose");
+    }
+    return time.toLocalDate();
+  }
+}

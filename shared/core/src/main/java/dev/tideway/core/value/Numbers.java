@@ -1,0 +1,108 @@
+package dev.tideway.core.value;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import com.google.common.collect.ImmutableSet;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+
+/** Conversions between kinds of number that refuse to round. */
+public final class Numbers {
+  /** The widest decimal that any database holds is PostgreSQL's. */
+  public static final int MAX_INTEGER_DIGITS = 131_072;
+
+  public static final int MAX_SCALE = 16_383;
+
+  private static final ImmutableSet<String> NOT_FINITE =
+      ImmutableSet.of("NaN", "Infinity", "-Infinity");
+
+  private Numbers() {}
+
+  static BigDecimal decimal(String text) throws ValueException {
+    checkArgument(text.length() <= MAX_INTEGER_DIGITS + MAX_SCALE + 2);
+    return requireDigits(new BigDecimal(text), MAX_INTEGER_DIGITS, MAX_SCALE);
+  }
+
+  /** Returns the same number with at most {@code scale} places. */
+  @CanIgnoreReturnValue
+  public static BigDecimal requireDigits(BigDecimal value, int integerDigits, int scale)
+      throws ValueException {
+    BigDecimal exact =
+        value.scale() > scale || value.signum() == 0 ? value.stripTrailingZeros() : value;
+    if (exact.signum() == 0) {
+      return value.scale() >= 0 && value.scale() <= scale ? value : BigDecimal.ZERO;
+    }
+    if (exact.scale() > scale) {
+      throw ValueException.of(
+          value, "has " + exact.scale() + " decimal places, but the column keeps " + scale);
+    }
+    if ((long) exact.precision() - exact.scale() > integerDigits) {
+      throw ValueException.of(
+          value,
+          "has more than the " + integerDigits + " digits before the point that the column keeps");
+    }
+    return exact;
+  }
+
+  static long exactLong(BigDecimal value) throws ValueException {
+    try {
+      return value.longValueExact();
+    } catch (ArithmeticException e) {
+      throw ValueException.of(value, "is not a whole number of 64 bits");
+    }
+  }
+
+  static double exactDouble(String text) throws ValueException {
+    if (NOT_FINITE.contains(text)) {
+      return Double.parseDouble(text);
+    }
+    double value = exactDouble(decimal(text));
+    return value == 0 && text.startsWith("-") ? -0.0 : value;
+  }
+
+  /**
+   * The double that is this number, or that reads as this number when printed with as many digits.
+   */
+  static double exactDouble(BigDecimal value) throws ValueException {
+    double nearest = value.doubleValue();
+    if (Double.isFinite(nearest)) {
+      // The digits before the point always count: 2^63 must not pass for its neighbours.
+      int scale =
+          Math.abs(nearest) < 1e21
+              ? Math.max(value.stripTrailingZeros().scale(), 0)
+              : value.stripTrailingZeros().scale();
+      if (BigDecimal.valueOf(nearest).compareTo(value) == 0
+          || new BigDecimal(nearest).setScale(scale, RoundingMode.HALF_EVEN).compareTo(value)
+              == 0) {
+        return nearest;
+      }
+    }
+    throw ValueException.of(value, "would be rounded in a 64-bit float");
+  }
+
+  /** The float that is this double, or that prints as it. */
+  static float exactFloat(double value) throws ValueException {
+    float nearest = (float) value;
+    if (Double.isNaN(value) || nearest == value || widen(nearest) == value) {
+      return nearest;
+    }
+    throw ValueException.of(value, "would be rounded in a 32-bit float");
+  }
+
+  /**
+   * Through the shortest digits, so that 45.56 stays 45.56. The JDK's own are shortest only from 19
+   * on.
+   */
+  static double widen(float value) {
+    return Double.parseDouble(NumberOutput.toString(value, true));
+  }
+
+  static BigDecimal finiteDecimal(double value) throws ValueException {
+    if (!Double.isFinite(value)) {
+      throw ValueException.of(value, "is not a finite number");
+    }
+    return new BigDecimal(NumberOutput.toString(value, true));
+  }
+}

@@ -1,0 +1,44 @@
+package dev.tideway.core.value;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The Spanner column types that Tideway tells apart. */
+public enum SpannerType {
+  INT64,
+  FLOAT32,
+  FLOAT64,
+  NUMERIC,
+  /** The PostgreSQL dialect's numeric, which is much wider. */
+  PG_NUMERIC,
+  BOOL,
+  STRING,
+  BYTES,
+  DATE,
+  TIMESTAMP,
+  JSON,
+  /** The PostgreSQL dialect's jsonb, which keeps any number exactly. */
+  PG_JSONB,
+  UUID,
+  /** Arrays, protos and the rest: no source column maps to them. */
+  OTHER;
+
+  /** A form of a wire value in which values that Spanner holds as one are equal. */
+  public @Nullable Object normalize(@Nullable Object wire) {
+    if (wire instanceof Double number && this == FLOAT32) {
+      return number.floatValue();
+    }
+    if (!(wire instanceof String text)) {
+      return wire;
+    }
+    return switch (this) {
+      case NUMERIC, PG_NUMERIC ->
+          text.equals("NaN") ? text : new BigDecimal(text).stripTrailingZeros();
+      case TIMESTAMP -> Instant.parse(text);
+      case JSON, PG_JSONB -> JsonText.meaning(text);
+      case INT64, FLOAT32, FLOAT64, BOOL, STRING, BYTES, DATE, UUID, OTHER -> text;
+    };
+  }
+}
