@@ -1,0 +1,89 @@
+package dev.tideway.spanner;
+
+import com.google.api.gax.grpc.GrpcCallContext;
+import com.google.common.base.Ascii;
+import com.google.spanner.v1.KeySet;
+import com.google.spanner.v1.ReadRequest;
+import com.google.spanner.v1.TransactionSelector;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads within one transaction, or each in its own. Rows are lists of wire values. */
+public final class Reads {
+  private static final Duration SILENCE_LIMIT = Duration.ofSeconds(90);
+
+  private final SpannerDatabase database;
+  private final String session;
+  private final TransactionSelector transaction;
+
+  Reads(SpannerDatabase database, String session, TransactionSelector transaction) {
+    this.database = database;
+    this.session = session;
+    this.transaction = transaction;
+  }
+
+  public List<List<@Nullable Object>> read(String table, List<String> columns, KeySet keys) {
+    return stream(table, columns, keys).drain();
+  }
+
+  public List<List<@Nullable Object>> query(Query query) {
+    return stream(query).drain();
+  }
+
+  /** Rows by lower-case column name, with every value as text and NULL as empty. */
+  public List<Map<String, String>> queryText(String sql) {
+    RowStream stream = stream(new Query(sql));
+    List<Map<String, String>> rows = new ArrayList<>();
+    for (List<@Nullable Object> values : stream.drain()) {
+      Map<String, String> row = new HashMap<>();
+      for (int i = 0; i < values.size(); i++) {
+        row.put(
+            Ascii.toLowerCase(stream.metadata().getRowType().getFields(i).getName()),
+            Objects.toString(values.get(i), ""));
+      }
+      rows.add(row);
+    }
+    return rows;
+  }
+
+  public RowStream stream(String table, List<String> columns, KeySet keys) {
+    var request =
+        ReadRequest.newBuilder()
+            .setSession(session)
+            .setTransaction(transaction)
+            .setRequestOptions(database.requestOptions())
+            .setTable(table)
+            .addAllColumns(columns)
+            .setKeySet(keys)
+            .build();
+    SpannerEndpoint.Lane lane = database.endpoint().laneForStream();
+    return new RowStream(
+        lane.stub().streamingReadCallable().call(request, streaming()),
+        database::translate,
+        lane.streams()::release);
+  }
+
+  public RowStream stream(Query query) {
+    var request =
+        query
+            .toRequest()
+            .setSession(session)
+            .setTransaction(transaction)
+            .setRequestOptions(database.requestOptions())
+            .build();
+    SpannerEndpoint.Lane lane = database.endpoint().laneForStream();
+    return new RowStream(
+        lane.stub().executeStreamingSqlCallable().call(request, streaming()),
+        database::translate,
+        lane.streams()::release);
+  }
+
+  private static GrpcCallContext streaming() {
+    return GrpcCallContext.createDefault().withStreamWaitTimeoutDuration(SILENCE_LIMIT);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.tideway.spanner;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.ListValue;
+import com.google.spanner.v1.KeyRange;
+import com.google.spanner.v1.KeySet;
+import com.google.spanner.v1.Mutation;
+import dev.tideway.core.Json;
+import dev.tideway.core.store.MetadataStore;
+import dev.tideway.core.store.Shelf;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The metadata store as one Spanner table. The first write creates what is missing; reads never do.
+ */
+public final class SpannerMetadata implements MetadataStore {
+  public static final String TABLE = "tideway_metadata";
+
+  private static final Duration TRANSACTION_LIMIT = Duration.ofSeconds(20);
+
+  private final SpannerDatabase database;
+  private volatile boolean ready;
+
+  public SpannerMetadata(SpannerDatabase database) {
+    this.database = database;
+  }
+
+  @Override
+  public <R> R read(Function<View, R> work) {
+    if (!ready && !MetadataSetup.isReady(database)) {
+      return work.apply(new Records(null, List.of()));
+    }
+    ready = true;
+    return database.readAt(database.now(), reads -> work.apply(new Records(reads, List.of())));
+  }
+
+  @Override
+  public <R> R transact(Function<Transaction, R> work) {
+    if (!ready) {
+      setUp();
+    }
+    return database.transact(
+        TRANSACTION_LIMIT, (reads, mutations) -> work.apply(new Records(reads, mutations)));
+  }
+
+  private synchronized void setUp() {
+    MetadataSetup.ensure(database);
+    ready = true;
+  }
+
+  /** With no {@code reads}, the store does not exist yet and so is empty. */
+  private record Records(@Nullable Reads reads, List<Mutation> mutations) implements Transaction {
+    @Override
+    public <T> Map<String, T> get(Shelf<T> shelf, Collection<String> names) {
+      return names.isEmpty()
+          ? Map.of()
+          : load(
+              shelf, Wire.keys(names.stream().map(name -> List.of(shelf.scope(), name)).toList()));
+    }
+
+    @Override
+    public <T> Map<String, T> list(Shelf<T> shelf) {
+      ListValue scope = Wire.toProto(List.of(shelf.scope()));
+      return load(
+          shelf,
+          KeySet.newBuilder()
+              .addRanges(KeyRange.newBuilder().setStartClosed(scope).setEndClosed(scope))
+              .build());
+    }
+
+    private <T> Map<String, T> load(Shelf<T> shelf, KeySet keys) {
+      Map<String, T> records = new LinkedHashMap<>();
+      if (reads != null) {
+        for (List<@Nullable Object> row : reads.read(TABLE, List.of("name", "json"), keys)) {
+          records.put(
+              String.valueOf(row.get(0)), Json.read(String.valueOf(row.get(1)), shelf.type()));
+        }
+      }
+      return records;
+    }
+
+    @Override
+    public <T> void put(Shelf<T> shelf, String name, T value) {
+      ByteString row = Mutations.encode(new Object[] {shelf.scope(), name, Json.write(value)});
+      mutations.add(Mutations.upsert(TABLE, List.of("scope", "name", "json"), List.of(row)));
+    }
+
+    @Override
+    public void delete(Shelf<?> shelf, String name) {
+      mutations.add(Mutations.delete(TABLE, List.of(List.of(shelf.scope(), name))));
+    }
+  }
+}
