@@ -1,0 +1,121 @@
+package dev.tideway.sources.jdbc;
+
+import dev.tideway.core.source.Checkpoint;
+import dev.tideway.core.source.CheckpointId;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The shard's checkpoint table. Times are RFC 3339 text, which no time zone setting can shift. */
+final class CheckpointTable {
+  private static final List<String> KEY =
+      List.of("spanner_database", "change_stream", "logical_shard");
+  private static final String WHERE =
+      " WHERE spanner_database = ? AND change_stream = ? AND logical_shard = ?";
+
+  /** Marks a row that exists only to be locked. */
+  private static final long NO_EPOCH = 0;
+
+  private final SqlDialect dialect;
+  private final CheckpointId id;
+  private final String table;
+
+  CheckpointTable(SqlDialect dialect, CheckpointId id) {
+    this.dialect = dialect;
+    this.id = id;
+    this.table = dialect.table(id.table());
+  }
+
+  String ddl() {
+    return "CREATE TABLE IF NOT EXISTS "
+        + table
+        + " (spanner_database VARCHAR(255) NOT NULL, change_stream VARCHAR(128) NOT NULL, logical_shard VARCHAR(255) NOT NULL, epoch BIGINT NOT NULL, through VARCHAR(40) NOT NULL, applied BIGINT NOT NULL, rejected BIGINT NOT NULL, PRIMARY KEY "
+        + Sql.tuple(KEY)
+        + ")"
+        + dialect.tableOptions();
+  }
+
+  boolean exists(Connection connection) throws SQLException {
+    SqlDialect.Lookup lookup = dialect.tableExists(id.table());
+    try (PreparedStatement query = connection.prepareStatement(lookup.sql())) {
+      for (int i = 0; i < lookup.parameters().size(); i++) {
+        query.setString(i + 1, lookup.parameters().get(i));
+      }
+      try (ResultSet result = query.executeQuery()) {
+        return result.next();
+      }
+    }
+  }
+
+  Optional<Checkpoint> read(Connection connection) throws SQLException {
+    return select(connection, "").filter(CheckpointTable::isReal);
+  }
+
+  /** Locks the row, which is first made if it is missing: an absent row locks nothing. */
+  Optional<Checkpoint> lock(Connection connection) throws SQLException {
+    Optional<Checkpoint> row = select(connection, " FOR UPDATE");
+    if (row.isEmpty()) {
+      List<String> columns =
+          Stream.concat(Stream.of("epoch", "through", "applied", "rejected"), KEY.stream())
+              .toList();
+      write(
+          connection,
+          dialect.insert(table, columns, "(?, ?, ?, ?, ?, ?, ?)")
+              + dialect.onExistingKey(KEY, List.of()),
+          new Checkpoint(NO_EPOCH, Instant.EPOCH, 0, 0));
+      row = select(connection, " FOR UPDATE");
+    }
+    return row.filter(CheckpointTable::isReal);
+  }
+
+  void save(Connection connection, Checkpoint next) throws SQLException {
+    write(
+        connection,
+        "UPDATE " + table + " SET epoch = ?, through = ?, applied = ?, rejected = ?" + WHERE,
+        next);
+  }
+
+  private static boolean isReal(Checkpoint row) {
+    return row.epoch() != NO_EPOCH;
+  }
+
+  private Optional<Checkpoint> select(Connection connection, String suffix) throws SQLException {
+    try (PreparedStatement query =
+        connection.prepareStatement(
+            "SELECT epoch, through, applied, rejected FROM " + table + WHERE + suffix)) {
+      bindKey(query, 1);
+      try (ResultSet row = query.executeQuery()) {
+        return row.next()
+            ? Optional.of(
+                new Checkpoint(
+                    row.getLong(1),
+                    Instant.parse(row.getString(2)),
+                    row.getLong(3),
+                    row.getLong(4)))
+            : Optional.empty();
+      }
+    }
+  }
+
+  private void write(Connection connection, String sql, Checkpoint row) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      statement.setLong(1, row.epoch());
+      statement.setString(2, row.through().toString());
+      statement.setLong(3, row.applied());
+      statement.setLong(4, row.rejected());
+      bindKey(statement, 5);
+      statement.execute();
+    }
+  }
+
+  private void bindKey(PreparedStatement statement, int first) throws SQLException {
+    statement.setString(first, id.spannerDatabase());
+    statement.setString(first + 1, id.stream());
+    statement.setString(first + 2, id.shard());
+  }
+}

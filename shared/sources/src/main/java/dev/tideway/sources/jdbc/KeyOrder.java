@@ -1,0 +1,122 @@
+package dev.tideway.sources.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tideway.core.TidewayException;
+import dev.tideway.core.schema.SourceColumn;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.source.Key;
+import dev.tideway.core.source.KeyRange;
+import dev.tideway.core.value.OddValue;
+import dev.tideway.core.value.ValueException;
+import dev.tideway.core.value.ValueKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A table's key in SQL: how it orders and bounds rows. Only the database compares key values. */
+final class KeyOrder {
+  /** Marks an odd value in a key. Text is never odd, so it needs no escape. */
+  private static final String ODD = "odd:";
+
+  private final SqlDialect dialect;
+  private final SourceTable table;
+  private final List<JdbcType> types = new ArrayList<>();
+  private final List<String> selected = new ArrayList<>();
+  private final List<String> compared = new ArrayList<>();
+
+  KeyOrder(SqlDialect dialect, SourceTable table) {
+    this.dialect = dialect;
+    this.table = table;
+    for (SourceColumn column : table.keyColumns()) {
+      JdbcType own = JdbcType.of(column);
+      JdbcType type = Objects.requireNonNullElse(own.ordering(), own);
+      // Qualified, or ORDER BY could mean a select-list item of the same name.
+      String name = "t." + dialect.quote(column.name());
+      types.add(type);
+      selected.add(type.select().apply(name));
+      compared.add(own.ordering() == null ? name : type.select().apply(name));
+    }
+  }
+
+  List<JdbcType> types() {
+    return types;
+  }
+
+  /** The select-list items from which {@link #key} makes a key. */
+  List<String> selected() {
+    return selected;
+  }
+
+  Key key(List<?> values) {
+    return new Key(
+        values.stream()
+            .map(
+                value ->
+                    (value instanceof OddValue ? ODD : "")
+                        + ValueKind.format(requireNonNull(value)))
+            .toList());
+  }
+
+  /** A query for the rows of a range, in key order. The table is called t. */
+  Sql select(List<String> items, KeyRange range) {
+    Sql sql =
+        new Sql("SELECT " + String.join(", ", items) + " FROM " + dialect.rowsOf(table) + " t");
+    if (range.after() != null) {
+      compare(sql.append(" WHERE "), range.after(), ">", ">");
+    }
+    if (range.through() != null) {
+      compare(sql.append(range.after() == null ? " WHERE " : " AND "), range.through(), "<", "<=");
+    }
+    return sql.append(" ORDER BY " + String.join(", ", compared));
+  }
+
+  private void compare(Sql sql, Key bound, String leading, String last) {
+    int width = types.size();
+    if (bound.parts().size() != width) {
+      throw keyChanged(null);
+    }
+    if (dialect.seeksByRowValue()) {
+      sql.append(
+          Sql.tuple(compared)
+              + " "
+              + last
+              + " "
+              + Sql.tuple(types.stream().map(JdbcType::placeholder).toList()));
+      IntStream.range(0, width).forEach(part -> bind(sql, bound, part));
+      return;
+    }
+    for (int part = 0; part < width - 1; part++) {
+      sql.append(
+          "(" + compared.get(part) + " " + leading + " ? OR " + compared.get(part) + " = ? AND ");
+      bind(sql, bound, part);
+      bind(sql, bound, part);
+    }
+    sql.append(compared.get(width - 1) + " " + last + " ?" + ")".repeat(width - 1));
+    bind(sql, bound, width - 1);
+  }
+
+  private void bind(Sql sql, Key bound, int part) {
+    JdbcType type = types.get(part);
+    String text = bound.parts().get(part);
+    try {
+      sql.bind(
+          type,
+          type.kind() != ValueKind.TEXT && text.startsWith(ODD)
+              ? new OddValue(text.substring(ODD.length()))
+              : type.kind().parse(text));
+    } catch (ValueException e) {
+      throw keyChanged(e);
+    }
+  }
+
+  private TidewayException keyChanged(@Nullable Exception cause) {
+    return new TidewayException(
+        "The key of "
+            + table.name()
+            + " changed while it was being read. Start anew with --restart.",
+        cause);
+  }
+}

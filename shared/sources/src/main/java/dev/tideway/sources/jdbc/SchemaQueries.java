@@ -1,0 +1,122 @@
+package dev.tideway.sources.jdbc;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.tideway.core.schema.ForeignKey;
+import dev.tideway.core.schema.SourceColumn;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.schema.SourceType;
+import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Four queries that describe a schema. Each takes the schema's name and gives {@code table_name}.
+ *
+ * @param tables gives transactional, inherited and estimated_rows
+ * @param columns gives column_name, type_name, nullable, is_generated and has_default, in order
+ * @param uniqueKeys gives key_name, column_name, is_primary and is_partial, a row a column; a key
+ *     is partial when it is not simply over whole columns of all rows
+ * @param foreignKeys gives key_name, column_name, parent_table, parent_column and cascades, a row a
+ *     column
+ */
+public record SchemaQueries(String tables, String columns, String uniqueKeys, String foreignKeys) {
+  public List<SourceTable> read(
+      Connection connection, String schema, Function<CatalogRow, Optional<JdbcType>> types)
+      throws SQLException {
+    var columnRows = CatalogQuery.byTable(connection, columns, schema);
+    var keyRows = CatalogQuery.byTable(connection, uniqueKeys, schema);
+    var referenceRows = CatalogQuery.byTable(connection, foreignKeys, schema);
+    List<SourceTable> found = new ArrayList<>();
+    CatalogQuery.byTable(connection, tables, schema)
+        .forEach(
+            (name, rows) -> {
+              List<SourceColumn> described =
+                  columnRows.getOrDefault(name, List.of()).stream()
+                      .map(row -> column(row, types.apply(row)))
+                      .toList();
+              var keys = byKey(keyRows, name);
+              Optional<List<CatalogRow>> key = chooseKey(keys, described);
+              boolean onlyKey =
+                  keys.size() == 1
+                      && key.isPresent()
+                      && key.get().stream().noneMatch(part -> part.flag("is_partial"));
+              CatalogRow table = rows.get(0);
+              found.add(
+                  new SourceTable(
+                      name,
+                      described,
+                      texts(key.orElse(List.of()), "column_name"),
+                      !onlyKey,
+                      byKey(referenceRows, name).stream().map(SchemaQueries::foreignKey).toList(),
+                      table.flag("transactional"),
+                      table.flag("inherited"),
+                      Math.max(0, table.number("estimated_rows"))));
+            });
+    return found;
+  }
+
+  private static SourceColumn column(CatalogRow row, Optional<JdbcType> type) {
+    boolean nullable = row.flag("nullable");
+    boolean generated = row.flag("is_generated");
+    return new SourceColumn(
+        row.text("column_name"),
+        row.text("type_name"),
+        type.map(SourceType.class::cast),
+        nullable,
+        generated,
+        !nullable && !generated && !row.flag("has_default"));
+  }
+
+  /**
+   * NULLs escape both a unique index and a range's bounds, so a nullable column rules a key out.
+   */
+  private static Optional<List<CatalogRow>> chooseKey(
+      Collection<List<CatalogRow>> keys, List<SourceColumn> columns) {
+    Set<String> notNull =
+        columns.stream()
+            .filter(column -> !column.nullable())
+            .map(SourceColumn::name)
+            .collect(toSet());
+    return keys.stream()
+        .filter(
+            key ->
+                key.get(0).flag("is_primary")
+                    || key.stream()
+                        .allMatch(
+                            part ->
+                                !part.flag("is_partial")
+                                    && notNull.contains(part.text("column_name"))))
+        .min(
+            Comparator.<List<CatalogRow>, Boolean>comparing(key -> !key.get(0).flag("is_primary"))
+                .thenComparing(List::size));
+  }
+
+  private static ForeignKey foreignKey(List<CatalogRow> parts) {
+    CatalogRow first = parts.get(0);
+    return new ForeignKey(
+        first.text("key_name"),
+        first.text("table_name"),
+        texts(parts, "column_name"),
+        first.text("parent_table"),
+        texts(parts, "parent_column"),
+        first.flag("cascades"));
+  }
+
+  private static Collection<List<CatalogRow>> byKey(
+      Map<String, List<CatalogRow>> rows, String table) {
+    return CatalogQuery.group(rows.getOrDefault(table, List.of()), "key_name").values();
+  }
+
+  private static List<String> texts(List<CatalogRow> rows, String label) {
+    return rows.stream().map(row -> row.text(label)).toList();
+  }
+}

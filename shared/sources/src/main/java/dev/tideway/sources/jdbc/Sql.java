@@ -1,0 +1,93 @@
+package dev.tideway.sources.jdbc;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement under construction: its text, and the values bound to its placeholders. */
+final class Sql {
+  private final StringBuilder text = new StringBuilder();
+  private final List<JdbcType> types = new ArrayList<>();
+  private final List<@Nullable Object> values = new ArrayList<>();
+
+  Sql(String start) {
+    text.append(start);
+  }
+
+  @CanIgnoreReturnValue
+  Sql append(String more) {
+    text.append(more);
+    return this;
+  }
+
+  /** Gives the next placeholder its value. */
+  void bind(JdbcType type, @Nullable Object value) {
+    types.add(type);
+    values.add(value);
+  }
+
+  /** Gives the next placeholders the leading values of each row. */
+  @CanIgnoreReturnValue
+  Sql bindRows(List<JdbcType> rowTypes, List<@Nullable Object[]> rows) {
+    for (@Nullable Object[] row : rows) {
+      for (int i = 0; i < rowTypes.size(); i++) {
+        bind(rowTypes.get(i), row[i]);
+      }
+    }
+    return this;
+  }
+
+  PreparedStatement prepare(Connection connection) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(text.toString());
+    try {
+      for (int i = 0; i < types.size(); i++) {
+        types.get(i).bind(statement, i + 1, values.get(i));
+      }
+      return statement;
+    } catch (SQLException | RuntimeException e) {
+      statement.close();
+      throw e;
+    }
+  }
+
+  void execute(Connection connection) throws SQLException {
+    try (PreparedStatement statement = prepare(connection)) {
+      statement.execute();
+    }
+  }
+
+  /** For small results. */
+  List<@Nullable Object[]> query(Connection connection, List<JdbcType> columns)
+      throws SQLException {
+    try (PreparedStatement statement = prepare(connection);
+        ResultSet result = statement.executeQuery()) {
+      List<@Nullable Object[]> rows = new ArrayList<>();
+      while (result.next()) {
+        rows.add(readRow(result, columns));
+      }
+      return rows;
+    }
+  }
+
+  static @Nullable Object[] readRow(ResultSet result, List<JdbcType> columns) throws SQLException {
+    @Nullable Object[] row = new Object[columns.size()];
+    for (int i = 0; i < row.length; i++) {
+      row[i] = columns.get(i).reader().read(result, i + 1);
+    }
+    return row;
+  }
+
+  static String tuple(List<String> items) {
+    return "(" + String.join(", ", items) + ")";
+  }
+
+  static String repeat(String row, int times) {
+    return String.join(", ", Collections.nCopies(times, row));
+  }
+}

@@ -1,0 +1,87 @@
+package dev.tideway.sources.jdbc;
+
+import dev.tideway.core.schema.SourceTable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+/** Everything in which one SQL database differs from the next, for one shard. */
+public interface SqlDialect {
+  /** What an error means for the work that met it. */
+  enum ErrorKind {
+    /** A row's own values are at fault. */
+    BAD_DATA,
+    /** A row conflicts with other rows, which may yet change. */
+    CONFLICT,
+    /** Time may cure it. */
+    OUTAGE,
+    /** The user or the password is wrong. */
+    LOGIN,
+    /** Anything else. It stops the work and rejects no row. */
+    OTHER
+  }
+
+  /** A query with text parameters. */
+  record Lookup(String sql, List<String> parameters) {}
+
+  /** Seconds for each step of connecting, so that a dead or mute host is soon reported. */
+  int CONNECT_SECONDS = 5;
+
+  String driverClass();
+
+  /** Holds no secret. */
+  String url();
+
+  /** The driver's properties: the user's, with those that exactness depends on in their place. */
+  Map<String, String> properties();
+
+  /** Run once on each new connection. */
+  String sessionSetup();
+
+  String quote(String identifier);
+
+  /** The table's name in SQL. */
+  default String table(String name) {
+    return quote(name);
+  }
+
+  /** The table as the subject of a SELECT or a DELETE. */
+  default String rowsOf(SourceTable table) {
+    return table(table.name());
+  }
+
+  List<SourceTable> readSchema(Connection connection) throws SQLException;
+
+  ErrorKind classify(SQLException error);
+
+  /** Whether {@code (a, b) > (?, ?)} is answered from an index. */
+  boolean seeksByRowValue();
+
+  /** The fetch size that streams a result, given how many rows would fit the memory budget. */
+  int fetchSize(int rows);
+
+  /** The right side of {@code (a, b) IN}, from rows such as {@code (?, ?)}. */
+  String rowList(String rows);
+
+  /** An INSERT of rows such as {@code (?, ?), (?, ?)}. All names are quoted. */
+  String insert(String table, List<String> columns, String rows);
+
+  /** Follows an INSERT, and updates {@code columns} where the key exists. */
+  String onExistingKey(List<String> key, List<String> columns);
+
+  /** Whether {@link #onExistingKey} also fires on a table's other unique indexes. */
+  boolean upsertFiresOnAnyUniqueKey();
+
+  /** Statements that begin each writing transaction. */
+  List<String> transactionSetup();
+
+  /** A query for one boolean: whether the server refuses writes. */
+  String readOnlyQuery();
+
+  /** A query that gives a row when the table exists. */
+  Lookup tableExists(String name);
+
+  /** Follows a CREATE TABLE, so that the table has transactions and compares its text exactly. */
+  String tableOptions();
+}

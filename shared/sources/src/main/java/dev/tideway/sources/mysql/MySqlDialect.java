@@ -1,0 +1,212 @@
+package dev.tideway.sources.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableSet;
+import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.settings.ShardConfig;
+import dev.tideway.sources.jdbc.SchemaQueries;
+import dev.tideway.sources.jdbc.SqlDialect;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** How to connect to MySQL, and its SQL. */
+record MySqlDialect(ShardConfig shard) implements SqlDialect {
+  private static final int DEFAULT_PORT = 3306;
+
+  /**
+   * NULL, range, truncation, bad value, character set, length, row size, signal, JSON and CHECK
+   * errors.
+   */
+  private static final ImmutableSet<Integer> BAD_DATA =
+      ImmutableSet.of(
+          1048, 1118, 1264, 1265, 1267, 1270, 1271, 1292, 1366, 1367, 1406, 1644, 1690, 3140, 3157,
+          3819, 3854, 3988);
+
+  /** Unique and foreign keys. */
+  private static final ImmutableSet<Integer> CONFLICT =
+      ImmutableSet.of(1062, 1216, 1217, 1451, 1452, 1586, 1761, 1762);
+
+  /**
+   * Too many connections, a shutdown, a lock wait, a deadlock, a read-only spell and a killed
+   * query.
+   */
+  private static final ImmutableSet<Integer> OUTAGE =
+      ImmutableSet.of(1040, 1053, 1203, 1205, 1213, 1290, 1317, 1836);
+
+  private static final SchemaQueries SCHEMA =
+      new SchemaQueries(
+          """
+      SELECT t.table_name AS table_name, e.transactions = 'YES' AS transactional,
+        0 AS inherited, t.table_rows AS estimated_rows
+      FROM information_schema.tables t LEFT JOIN information_schema.engines e USING (engine)
+      WHERE t.table_schema = ? AND t.table_type = 'BASE TABLE'
+      """,
+          """
+      SELECT table_name, column_name, column_type AS type_name, data_type,
+        character_maximum_length AS max_length, character_octet_length AS max_bytes,
+        numeric_precision, numeric_scale, datetime_precision, is_nullable = 'YES' AS nullable,
+        generation_expression <> '' AS is_generated,
+        column_default IS NOT NULL OR extra LIKE '%auto_increment%' AS has_default
+      FROM information_schema.columns WHERE table_schema = ? ORDER BY ordinal_position
+      """,
+          """
+      SELECT table_name, index_name AS key_name, column_name, index_name = 'PRIMARY' AS is_primary,
+        sub_part IS NOT NULL OR column_name IS NULL AS is_partial
+      FROM information_schema.statistics WHERE table_schema = ? AND non_unique = 0
+      ORDER BY index_name, seq_in_index
+      """,
+          """
+      SELECT k.table_name AS table_name, k.constraint_name AS key_name, k.column_name AS column_name,
+        k.referenced_table_name AS parent_table, k.referenced_column_name AS parent_column,
+        r.delete_rule NOT IN ('RESTRICT', 'NO ACTION') AS cascades
+      FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
+        ON r.constraint_schema = k.constraint_schema AND r.constraint_name = k.constraint_name
+        AND r.table_name = k.table_name
+      WHERE k.table_schema = ? AND k.referenced_table_schema = k.table_schema
+      ORDER BY k.constraint_name, k.ordinal_position
+      """);
+
+  @Override
+  public String driverClass() {
+    return "com.mysql.cj.jdbc.Driver";
+  }
+
+  @Override
+  public String url() {
+    return "jdbc:mysql://"
+        + shard.host()
+        + ":"
+        + shard.port().orElse(DEFAULT_PORT)
+        + "/"
+        + URLEncoder.encode(shard.database(), UTF_8);
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    Map<String, String> properties = new HashMap<>();
+    properties.put("connectTimeout", CONNECT_SECONDS + "000");
+    properties.put("socketTimeout", CONNECT_SECONDS + "000");
+    properties.putAll(shard.properties());
+    // The binary protocol binds values, and gives a FLOAT with all of its digits.
+    properties.put("useServerPrepStmts", "true");
+    properties.put("emulateUnsupportedPstmts", "false");
+    properties.put("characterEncoding", "UTF-8");
+    properties.put("tinyInt1isBit", "false");
+    // A silent reconnect would go on without the transaction or the session's settings.
+    properties.put("autoReconnect", "false");
+    properties.put("autoReconnectForPools", "false");
+    properties
+        .keySet()
+        .removeAll(
+            List.of(
+                "characterSetResults",
+                "connectionCollation",
+                "maxRows",
+                "padCharsWithSpace",
+                "useCursorFetch"));
+    return properties;
+  }
+
+  @Override
+  public String sessionSetup() {
+    return "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', sql_select_limit = 18446744073709551615, max_sort_length = 16384, lock_wait_timeout = 60, wait_timeout = 600";
+  }
+
+  @Override
+  public String quote(String identifier) {
+    return "`" + identifier.replace("`", "``") + "`";
+  }
+
+  @Override
+  public List<SourceTable> readSchema(Connection connection) throws SQLException {
+    return SCHEMA.read(connection, shard.database(), MySqlTypes::of);
+  }
+
+  @Override
+  public ErrorKind classify(SQLException error) {
+    int code = error.getErrorCode();
+    String state = Strings.nullToEmpty(error.getSQLState());
+    if (BAD_DATA.contains(code) || error instanceof PacketTooBigException) {
+      return ErrorKind.BAD_DATA;
+    }
+    if (CONFLICT.contains(code)) {
+      return ErrorKind.CONFLICT;
+    }
+    if (state.startsWith("28")) {
+      return ErrorKind.LOGIN;
+    }
+    return OUTAGE.contains(code)
+            || state.startsWith("08")
+            || Throwables.getRootCause(error) instanceof IOException
+        ? ErrorKind.OUTAGE
+        : ErrorKind.OTHER;
+  }
+
+  @Override
+  public boolean seeksByRowValue() {
+    return false;
+  }
+
+  /** The driver's signal to stream row by row. */
+  @Override
+  public int fetchSize(int rows) {
+    return Integer.MIN_VALUE;
+  }
+
+  @Override
+  public String rowList(String rows) {
+    return "(" + rows + ")";
+  }
+
+  @Override
+  public String insert(String table, List<String> columns, String rows) {
+    return "INSERT INTO " + table + " (" + String.join(", ", columns) + ") VALUES " + rows;
+  }
+
+  @Override
+  public String onExistingKey(List<String> key, List<String> columns) {
+    return " ON DUPLICATE KEY UPDATE "
+        + (columns.isEmpty()
+            ? key.get(0) + " = " + key.get(0)
+            : columns.stream()
+                .map(column -> column + " = VALUES(" + column + ")")
+                .collect(joining(", ")));
+  }
+
+  @Override
+  public boolean upsertFiresOnAnyUniqueKey() {
+    return true;
+  }
+
+  @Override
+  public List<String> transactionSetup() {
+    return List.of();
+  }
+
+  @Override
+  public String readOnlyQuery() {
+    return "SELECT @@read_only";
+  }
+
+  @Override
+  public Lookup tableExists(String name) {
+    return new Lookup(
+        "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+        List.of(shard.database(), name));
+  }
+
+  @Override
+  public String tableOptions() {
+    return " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin";
+  }
+}

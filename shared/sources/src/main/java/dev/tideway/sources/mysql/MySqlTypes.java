@@ -1,0 +1,255 @@
+package dev.tideway.sources.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import com.google.common.primitives.Longs;
+import dev.tideway.core.value.JsonText;
+import dev.tideway.core.value.Numbers;
+import dev.tideway.core.value.TimeText;
+import dev.tideway.core.value.ValueException;
+import dev.tideway.core.value.ValueKind;
+import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
+import dev.tideway.sources.jdbc.Fits;
+import dev.tideway.sources.jdbc.JdbcType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.text.StringEscapeUtils;
+
+/** MySQL's column types, in both directions. */
+final class MySqlTypes {
+  private static final int UNSIGNED_BIGINT_DIGITS = 20;
+  private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
+  private static final Pattern TIME =
+      Pattern.compile("(-?(?:\\d\\d|[1-8]\\d\\d):[0-5]\\d:[0-5]\\d)(?:\\.(\\d{1,9}))?");
+
+  private static final JdbcType INTEGER =
+      JdbcType.of(
+          ValueKind.INTEGER,
+          JdbcType::readLong,
+          (statement, at, value) -> statement.setLong(at, (Long) value));
+  private static final JdbcType DECIMAL =
+      JdbcType.of(
+          ValueKind.DECIMAL,
+          ResultSet::getBigDecimal,
+          (statement, at, value) -> statement.setBigDecimal(at, (BigDecimal) value));
+  private static final JdbcType TEXT =
+      JdbcType.of(ValueKind.TEXT, ResultSet::getString, MySqlTypes::bindText).comparingLoosely();
+  private static final JdbcType BYTES =
+      JdbcType.of(
+          ValueKind.BYTES,
+          ResultSet::getBytes,
+          (statement, at, value) -> statement.setBytes(at, (byte[]) value));
+
+  /** An ENUM or a SET sorts by its number, but compares with text as text. */
+  private static final JdbcType BY_NUMBER =
+      DECIMAL.selecting(column -> "CAST(" + column + " AS UNSIGNED)");
+
+  private MySqlTypes() {}
+
+  static Optional<JdbcType> of(CatalogRow column) {
+    String declared = column.text("type_name");
+    int precision = (int) column.number("numeric_precision");
+    int scale = (int) column.number("numeric_scale");
+    int digits = (int) column.number("datetime_precision");
+    long length = column.number("max_length");
+    return Optional.ofNullable(
+        switch (column.text("data_type")) {
+          case "tinyint", "smallint", "mediumint", "int" -> INTEGER;
+          case "bigint" ->
+              declared.contains("unsigned")
+                  ? DECIMAL.fitting(Fits.decimal(UNSIGNED_BIGINT_DIGITS, 0))
+                  : INTEGER;
+          case "decimal" -> DECIMAL.fitting(Fits.decimal(precision, scale));
+          case "float" ->
+              floating(ValueKind.FLOAT32, (row, at) -> row.getObject(at, Float.class), scale);
+          case "double" ->
+              floating(ValueKind.FLOAT64, (row, at) -> row.getObject(at, Double.class), scale);
+          case "bit" -> precision == 1 ? asNumber(INTEGER) : bits(precision);
+          case "year" -> asNumber(INTEGER).fitting(MySqlTypes::year);
+          case "char" -> TEXT.fitting(value -> fixedText((String) value, length));
+          case "varchar" ->
+              TEXT.fitting(
+                  value -> {
+                    Fits.requireLength((String) value, length);
+                    return value;
+                  });
+          case "tinytext", "text", "mediumtext", "longtext" ->
+              TEXT.fitting(value -> longText((String) value, column.number("max_bytes")));
+          case "enum" -> labelled(declared, false);
+          case "set" -> labelled(declared, true);
+          case "json" ->
+              JdbcType.of(ValueKind.JSON, ResultSet::getString, MySqlTypes::bindText)
+                  .fitting(
+                      value -> {
+                        JsonText.requireMachineNumbers((String) value);
+                        return value;
+                      });
+          case "binary" -> BYTES.fitting(value -> fixedBytes((byte[]) value, length));
+          case "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> BYTES;
+          case "date" -> temporal(ValueKind.DATE, TimeText::date);
+          case "datetime", "timestamp" ->
+              temporal(ValueKind.TIMESTAMP, text -> TimeText.timestamp(text, ""))
+                  .fitting(Fits.timestamp(digits));
+          case "time" ->
+              temporal(ValueKind.TEXT, MySqlTypes::timeText)
+                  .fitting(value -> time((String) value, digits));
+          default -> null;
+        });
+  }
+
+  private static void bindText(PreparedStatement statement, int at, Object value)
+      throws SQLException {
+    statement.setString(
+        at, value instanceof Instant instant ? TimeText.sql(instant) : ValueKind.format(value));
+  }
+
+  /** As the server's text, so that no driver setting can shift a time or null a zero date. */
+  private static JdbcType temporal(ValueKind kind, Function<String, Object> parser) {
+    return JdbcType.of(kind, JdbcType.parsing(parser), MySqlTypes::bindText)
+        .selecting(column -> "CAST(" + column + " AS CHAR)");
+  }
+
+  private static JdbcType asNumber(JdbcType type) {
+    return type.selecting(column -> column + " + 0");
+  }
+
+  /** FLOAT(M,D) and DOUBLE(M,D) round to D places; the others have no scale. */
+  private static JdbcType floating(ValueKind kind, JdbcType.Reader reader, int scale) {
+    return JdbcType.of(
+            kind,
+            reader,
+            (statement, at, value) -> statement.setDouble(at, ((Number) value).doubleValue()))
+        .comparingLoosely()
+        .fitting(
+            value -> {
+              if (!Double.isFinite(((Number) value).doubleValue())) {
+                throw ValueException.of(value, "is not a number that MySQL can hold");
+              }
+              if (scale >= 0) {
+                Numbers.requireDigits(
+                    new BigDecimal(value.toString()), Numbers.MAX_INTEGER_DIGITS, scale);
+              }
+              return value;
+            });
+  }
+
+  private static JdbcType bits(int width) {
+    int bytes = (width + 7) / 8;
+    return JdbcType.of(
+            ValueKind.BITS,
+            ResultSet::getBytes,
+            (statement, at, value) ->
+                statement.setBigDecimal(at, new BigDecimal(new BigInteger(1, (byte[]) value))))
+        .fitting(
+            value -> {
+              BigInteger number = new BigInteger(1, (byte[]) value);
+              if (number.bitLength() > width) {
+                throw ValueException.of(number, "needs more than the column's " + width + " bits");
+              }
+              return Arrays.copyOfRange(
+                  Longs.toByteArray(number.longValue()), Long.BYTES - bytes, Long.BYTES);
+            });
+  }
+
+  /** MySQL would read 1 to 99 as years of two digits. */
+  private static Object year(Object value) throws ValueException {
+    long year = (Long) value;
+    if (year != 0 && (year < 1901 || year > 2155)) {
+      throw ValueException.of(value, "is outside YEAR's range, 1901 to 2155");
+    }
+    return value;
+  }
+
+  private static String fixedText(String text, long length) throws ValueException {
+    Fits.requireLength(text, length);
+    if (text.endsWith(" ")) {
+      throw new ValueException("the text ends with a space, which CHAR would strip");
+    }
+    return text;
+  }
+
+  /** Any other excess is an error in strict mode, but white space is cut. */
+  private static String longText(String text, long maxBytes) throws ValueException {
+    if (!text.isEmpty()
+        && Character.isWhitespace(text.charAt(text.length() - 1))
+        && text.getBytes(UTF_8).length > maxBytes) {
+      throw new ValueException(
+          "the text is longer than the " + maxBytes + " bytes that the column keeps");
+    }
+    return text;
+  }
+
+  private static byte[] fixedBytes(byte[] bytes, long length) throws ValueException {
+    if (bytes.length != length) {
+      throw new ValueException(
+          "the value has " + bytes.length + " bytes, but the column always holds " + length);
+    }
+    return bytes;
+  }
+
+  /** MySQL would take a label in any letter case or by its number, and would reorder a set. */
+  private static JdbcType labelled(String declared, boolean several) {
+    List<String> labels =
+        LABEL
+            .matcher(declared)
+            .results()
+            .map(label -> StringEscapeUtils.unescapeJava(label.group(1).replace("''", "'")))
+            .toList();
+    return TEXT.orderedAs(BY_NUMBER)
+        .fitting(
+            value -> {
+              String text = (String) value;
+              boolean exact =
+                  several
+                      ? labels.stream()
+                          .filter(Splitter.on(',').splitToList(text)::contains)
+                          .collect(joining(","))
+                          .equals(text)
+                      : labels.contains(text);
+              if (!exact) {
+                throw ValueException.of(
+                    "'" + text + "'",
+                    "is not a value of "
+                        + Ascii.truncate(declared, 200, "...")
+                        + ", spelled and ordered as there");
+              }
+              return value;
+            });
+  }
+
+  /** Six digits of a second, or none. */
+  private static String timeText(String text) {
+    int point = text.indexOf('.');
+    if (point < 0) {
+      return text;
+    }
+    String fraction = Strings.padEnd(text.substring(point + 1), 6, '0').substring(0, 6);
+    return text.substring(0, point) + (fraction.equals("000000") ? "" : "." + fraction);
+  }
+
+  private static String time(String text, int digits) throws ValueException {
+    Matcher parts = TIME.matcher(text);
+    if (!parts.matches()) {
+      throw ValueException.of("'" + text + "'", "is not a time such as 13:05:00");
+    }
+    TimeText.requireDigits(
+        text,
+        Integer.parseInt(Strings.padEnd(Strings.nullToEmpty(parts.group(2)), 9, '0')),
+        digits);
+    return timeText(text);
+  }
+}

@@ -1,0 +1,5 @@
+/** MySQL. */
+@NullMarked
+package dev.tideway.sources.mysql;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** PostgreSQL. */
+@NullMarked
+package dev.tideway.sources.postgresql;
+
+import org.jspecify.annotations.NullMarked;
