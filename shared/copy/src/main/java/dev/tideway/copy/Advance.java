@@ -1,0 +1,187 @@
+package dev.tideway.copy;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.tideway.core.Names;
+import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.store.MetadataStore;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * One round of sequencing, within one transaction: close finished steps, start ready ones, and hand
+ * out ranges.
+ */
+final class Advance {
+  /** Steps wait to start while this many ranges are live, which bounds what a round reads. */
+  private static final int ENOUGH_RANGES = 1000;
+
+  private static final long SMALL_ROWS = 10_000;
+  private static final int MAX_RANGES_PER_TASK = 20;
+
+  private final Ledger ledger;
+  private final MetadataStore.Transaction transaction;
+  private final Instant now;
+  private final OpenWork work;
+  private final Settings settings;
+  private final List<CopyTask> tasks = new ArrayList<>();
+  private final List<String> supersededLetters = new ArrayList<>();
+
+  /** What the caller does once the transaction has committed. */
+  record Result(
+      CopyProgress progress,
+      List<CopyTask> tasks,
+      Settings settings,
+      List<String> supersededLetters) {}
+
+  private Advance(Ledger ledger, MetadataStore.Transaction transaction, Instant now) {
+    this.ledger = ledger;
+    this.transaction = transaction;
+    this.now = now;
+    this.work = new OpenWork(ledger, transaction);
+    this.settings = Settings.parse(work.run.settings());
+  }
+
+  static Result run(Ledger ledger, MetadataStore.Transaction transaction, Instant now) {
+    Advance advance = new Advance(ledger, transaction, now);
+    advance.closeFinishedSteps();
+    advance.startReadySteps();
+    advance.handOutRanges();
+    return new Result(
+        advance.work.progress(now), advance.tasks, advance.settings, advance.supersededLetters);
+  }
+
+  private void closeFinishedSteps() {
+    Set<String> busy = work.stepsWithRanges();
+    for (Ledger.StepState state : List.copyOf(work.steps.values())) {
+      String name = state.step().name();
+      if (!state.started() || busy.contains(name)) {
+        continue;
+      }
+      if (state.again()) {
+        supersededLetters.add(ledger.letterPrefix(state.round()));
+        put(Ledger.StepState.waiting(state.step()));
+      } else {
+        work.steps.remove(name);
+        work.run = work.run.plus(state);
+        transaction.delete(ledger.openSteps(), name);
+        transaction.put(ledger.doneSteps(), name, state);
+        transaction.put(Ledger.RUNS, ledger.run(), work.run);
+      }
+    }
+  }
+
+  private void startReadySteps() {
+    long failed =
+        work.ranges.values().stream()
+            .filter(range -> range.claim().state() == Claim.State.FAILED)
+            .count();
+    for (Ledger.StepState state : List.copyOf(work.steps.values())) {
+      if (work.ranges.size() - failed < ENOUGH_RANGES && work.isReady(state)) {
+        Step step = state.step();
+        put(new Ledger.StepState(step, Names.random(), Map.of(), false));
+        for (String table :
+            Iterables.limit(
+                step.tables().keySet(),
+                step.pass() == Step.Pass.TOGETHER ? 1 : Integer.MAX_VALUE)) {
+          Range.Extent whole =
+              RangeCutter.whole(
+                  step.tables().getOrDefault(table, 0L), settings.get(Catalog.PARTITIONS));
+          work.run
+              .servers()
+              .keySet()
+              .forEach(
+                  shard ->
+                      put(
+                          new Range(
+                              Names.random(),
+                              step.name(),
+                              table,
+                              shard,
+                              whole,
+                              Range.Tally.NONE,
+                              Claim.FREE)));
+        }
+      }
+    }
+  }
+
+  private void handOutRanges() {
+    int cap = CopyWorker.connectionsPerServer(settings);
+    work.ranges.values().stream()
+        .collect(groupingBy(range -> work.run.servers().getOrDefault(range.shard(), "")))
+        .values()
+        .forEach(
+            ranges -> {
+              long inFlight =
+                  ranges.stream()
+                      .map(Range::claim)
+                      .filter(claim -> claim.occupiesWorker(now))
+                      .map(Claim::task)
+                      .distinct()
+                      .count();
+              List<Range> waiting = new ArrayList<>();
+              for (Range range : ranges) {
+                if (range.claim().needsTask(now) && range.claim().hopeless()) {
+                  String trouble = range.claim().trouble();
+                  put(
+                      range.with(
+                          range
+                              .claim()
+                              .failed(
+                                  trouble.isEmpty()
+                                      ? "No copy function finished a task for it. See the function's log and the queue."
+                                      : trouble)));
+                } else if (range.claim().needsTask(now)) {
+                  waiting.add(range);
+                }
+              }
+              int free = (int) (cap - inFlight);
+              if (free > 0) {
+                bundle(waiting, free).stream().limit(free).forEach(this::handOut);
+              }
+            });
+  }
+
+  /** Large ranges go alone and first, those still to be cut before all. Small ones share tasks. */
+  private static List<List<Range>> bundle(List<Range> waiting, int free) {
+    waiting.sort(Comparator.comparing((Range range) -> range.extent().estimatedRows()).reversed());
+    List<List<Range>> bundles = new ArrayList<>();
+    List<Range> small = new ArrayList<>();
+    for (Range range : waiting) {
+      if (range.extent().estimatedRows() < SMALL_ROWS) {
+        small.add(range);
+      } else {
+        bundles.add(List.of(range));
+      }
+    }
+    bundles.addAll(
+        Lists.partition(
+            small, Math.min(MAX_RANGES_PER_TASK, 1 + Math.max(0, small.size() - 1) / free)));
+    return bundles;
+  }
+
+  private void handOut(List<Range> ranges) {
+    CopyTask task =
+        new CopyTask(Names.random(), ledger.run(), ranges.stream().map(Range::id).toList());
+    ranges.forEach(range -> put(range.with(range.claim().queued(task.name(), now))));
+    tasks.add(task);
+  }
+
+  private void put(Range range) {
+    work.ranges.put(range.id(), range);
+    transaction.put(ledger.ranges(), range.id(), range);
+  }
+
+  private void put(Ledger.StepState state) {
+    work.steps.put(state.step().name(), state);
+    transaction.put(ledger.openSteps(), state.step().name(), state);
+  }
+}

@@ -1,0 +1,164 @@
+package dev.tideway.copy;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.base.Suppliers;
+import dev.tideway.core.OutageException;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.TidewayException;
+import dev.tideway.core.schema.SchemaMapping;
+import dev.tideway.core.schema.SpannerTable;
+import dev.tideway.core.schema.TableMapping;
+import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.source.Source;
+import dev.tideway.core.store.DeadLetters;
+import dev.tideway.spanner.Migration;
+import dev.tideway.spanner.SchemaReader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Does the tasks of one plan of one run. What comes of each range goes into the ledger, not to the
+ * caller.
+ */
+public final class CopyWorker {
+  /** Well below the function's timeout and the task's dispatch deadline. */
+  public static final Duration DEFAULT_BUDGET = Duration.ofMinutes(4);
+
+  private static final Logger LOG = LoggerFactory.getLogger(CopyWorker.class);
+
+  private final Migration migration;
+  private final Duration budget;
+  private final DeadLetters deadLetters;
+  private final Supplier<List<SpannerTable>> spannerTables;
+  private final Map<String, Supplier<SchemaMapping>> mappings = new ConcurrentHashMap<>();
+
+  public CopyWorker(Migration migration, Duration budget) {
+    this.migration = migration;
+    this.budget = budget;
+    this.deadLetters =
+        new DeadLetters(migration.files(), migration.settings().copyDeadLetterDirectory());
+    this.spannerTables = Suppliers.memoize(() -> SchemaReader.read(migration.spanner()));
+  }
+
+  /** How many ranges one source host serves at once, each over one connection. */
+  public static int connectionsPerServer(Settings settings) {
+    int given = settings.get(Catalog.MAX_CONNECTIONS);
+    return given > 0 ? given : 8;
+  }
+
+  public void run(CopyTask task) {
+    Stopwatch spent = Stopwatch.createStarted();
+    BooleanSupplier timeIsUp = () -> spent.elapsed().compareTo(budget) >= 0;
+    for (String range : task.ranges()) {
+      Lease.take(migration.metadata(), new Ledger(task.run()), range)
+          .ifPresent(lease -> work(lease, timeIsUp));
+      if (timeIsUp.getAsBoolean()) {
+        return;
+      }
+    }
+  }
+
+  private void work(Lease lease, BooleanSupplier timeIsUp) {
+    try (lease) {
+      try {
+        copy(lease, timeIsUp);
+      } catch (RuntimeException e) {
+        String why = TidewayException.describe(e);
+        LOG.debug("A range of {} failed: {}", lease.range().table(), why, e);
+        if (!lease.isEnded()) {
+          lease.save(
+              range ->
+                  range.with(
+                      e instanceof OutageException
+                          ? range.claim().postponed(why, Instant.now())
+                          : range.claim().failed(why)),
+              List.of());
+        }
+      }
+    }
+  }
+
+  private void copy(Lease lease, BooleanSupplier timeIsUp) {
+    Step step = lease.step();
+    Source source = migration.shards().get(lease.range().shard());
+    boolean scaffold = step.pass() == Step.Pass.SCAFFOLD;
+    RowWriter writer = new RowWriter(migration, scaffold, lease::timeLeft);
+    RangeProgress progress = new RangeProgress(lease, deadLetters);
+    if (step.pass() == Step.Pass.TOGETHER) {
+      List<RowFormat> formats =
+          step.tables().keySet().stream().map(table -> format(source, step, table)).toList();
+      Knot knot = Knot.read(source, formats, migration.spanner().dialect());
+      knot.write(writer);
+      formats.forEach(
+          format ->
+              progress.count(
+                  format.table().source().name(),
+                  knot.rows().stream().filter(row -> row.format().equals(format)).toList()));
+      progress.complete();
+      return;
+    }
+    RowFormat format = format(source, step, lease.range().table());
+    RangeCutter.cut(lease, source, format.table().source());
+    Consumer<List<CopyRow>> write = writer::write;
+    if (!scaffold && !step.deferred().isEmpty()) {
+      Scaffolds scaffolds =
+          new Scaffolds(
+              migration.spanner(),
+              step.tables().keySet().stream()
+                  .map(table -> mapping(source, table).spanner())
+                  .toList());
+      write =
+          write.andThen(
+              rows ->
+                  rows.stream()
+                      .filter(CopyRow::isRejected)
+                      .forEach(
+                          row ->
+                              scaffolds.withdraw(row, lease::askForAnotherRound, lease::timeLeft)));
+    }
+    progress.count(format.table().source().name(), List.of());
+    new RangeCopier(migration.settings(), format, scaffold, progress, write)
+        .copy(source, lease.range().extent().keys(), timeIsUp);
+  }
+
+  private RowFormat format(Source source, Step step, String table) {
+    return new RowFormat(
+        migration,
+        mapping(source, table),
+        source.config().id(),
+        step.deferred().getOrDefault(table, List.of()));
+  }
+
+  private TableMapping mapping(Source source, String table) {
+    TableMapping mapping =
+        mappings
+            .computeIfAbsent(
+                source.config().id(),
+                shard ->
+                    Suppliers.memoize(
+                        () -> new SchemaMapping(source.readSchema(), spannerTables.get())))
+            .get()
+            .bySpannerName(table)
+            .orElseThrow(
+                () ->
+                    new TidewayException(
+                        "Table "
+                            + table
+                            + " has gone from Spanner or from "
+                            + source.config()
+                            + "."));
+    if (!mapping.problems().isEmpty()) {
+      throw new PreflightException(mapping.problems());
+    }
+    return mapping;
+  }
+}

@@ -1,0 +1,225 @@
+package dev.tideway.copy;
+
+import dev.tideway.core.Names;
+import dev.tideway.core.OutageException;
+import dev.tideway.core.Threads;
+import dev.tideway.core.store.MetadataStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/**
+ * A worker's hold on a range. Progress is recorded only while the ledger still names this worker,
+ * and commits are given deadlines that end before the lease does.
+ */
+final class Lease implements AutoCloseable {
+  private static final Duration RENEW_AFTER = Duration.ofSeconds(2);
+
+  /** Covers the difference between two machines' clocks. */
+  private static final Duration MARGIN = Duration.ofSeconds(2);
+
+  private final MetadataStore store;
+  private final Ledger ledger;
+  private final String worker;
+  private final Ledger.StepState step;
+  private final String previousOwner;
+  private final ScheduledExecutorService renewer =
+      Executors.newSingleThreadScheduledExecutor(Threads.named("lease"));
+  private volatile Range range;
+  private volatile boolean ended;
+
+  private record Grant(Range range, Ledger.StepState step, String previousOwner) {}
+
+  private Lease(MetadataStore store, Ledger ledger, Grant grant) {
+    this.store = store;
+    this.ledger = ledger;
+    this.range = grant.range();
+    this.worker = range.claim().owner();
+    this.step = grant.step();
+    this.previousOwner = grant.previousOwner();
+  }
+
+  /** Empty when the range is finished, or another worker has it. */
+  static Optional<Lease> take(MetadataStore store, Ledger ledger, String rangeId) {
+    String worker = Names.random();
+    Optional<Lease> lease =
+        store
+            .transact(
+                transaction -> {
+                  Instant now = Instant.now();
+                  return transaction
+                      .get(ledger.ranges(), rangeId)
+                      .filter(
+                          range ->
+                              range.claim().canBeLeased(now)
+                                  || range.claim().owner().equals(worker))
+                      .map(
+                          range -> {
+                            Range leased = range.with(range.claim().leased(worker, now));
+                            transaction.put(ledger.ranges(), rangeId, leased);
+                            return new Grant(
+                                leased,
+                                transaction.get(ledger.openSteps(), range.step()).orElseThrow(),
+                                range.claim().owner());
+                          });
+                })
+            .map(grant -> new Lease(store, ledger, grant));
+    lease.ifPresent(Lease::startRenewing);
+    return lease;
+  }
+
+  private void startRenewing() {
+    // A renewal that fails ends the lease, which the worker learns at its next commit.
+    var unused = renewer.scheduleWithFixedDelay(this::renewIfDue, 1, 1, TimeUnit.SECONDS);
+  }
+
+  private synchronized void renewIfDue() {
+    if (!ended
+        && Duration.between(Instant.now(), range.claim().until())
+                .compareTo(Claim.LEASE.minus(RENEW_AFTER))
+            < 0) {
+      save(same -> same, List.of());
+    }
+  }
+
+  Range range() {
+    return range;
+  }
+
+  Step step() {
+    return step.step();
+  }
+
+  /** How long a commit that starts now may take. */
+  Duration timeLeft() {
+    Duration left = Duration.between(Instant.now(), range.claim().until()).minus(MARGIN);
+    if (ended || left.isNegative()) {
+      throw lost();
+    }
+    return left;
+  }
+
+  /**
+   * Each holder writes under its own name, so a late one can add a duplicate but never replace a
+   * letter.
+   */
+  String nextLetterFile() {
+    return letterFile(worker);
+  }
+
+  /** The file that the last holder may have stored without living to record it. */
+  Optional<String> unrecordedLetterFile() {
+    return previousOwner.isEmpty() ? Optional.empty() : Optional.of(letterFile(previousOwner));
+  }
+
+  private String letterFile(String owner) {
+    return ledger.letterPrefix(step.round())
+        + range.id()
+        + "-"
+        + range.tally().letterFiles()
+        + "-"
+        + owner;
+  }
+
+  /** Records a change to the range, with any ranges cut off it, and renews the lease. */
+  synchronized void save(UnaryOperator<Range> change, List<Range> cutOff) {
+    Range next = change.apply(range.with(range.claim().leased(worker, Instant.now())));
+    whileHeld(
+        next.claim().version(),
+        transaction -> {
+          transaction.put(ledger.ranges(), next.id(), next);
+          cutOff.forEach(piece -> transaction.put(ledger.ranges(), piece.id(), piece));
+        });
+    range = next;
+    ended = next.claim().state() != Claim.State.LEASED;
+  }
+
+  /** Removes the range, and adds its counts to its step's. */
+  synchronized void complete(Range.Tally tally) {
+    whileHeld(
+        -1,
+        transaction -> {
+          transaction.delete(ledger.ranges(), range.id());
+          changeStep(
+              transaction,
+              state ->
+                  new Ledger.StepState(
+                      state.step(),
+                      state.round(),
+                      Counts.merge(state.counts(), tally.counts()),
+                      state.again()));
+        });
+    ended = true;
+  }
+
+  synchronized void askForAnotherRound() {
+    whileHeld(
+        -1,
+        transaction ->
+            changeStep(
+                transaction,
+                state -> new Ledger.StepState(state.step(), state.round(), state.counts(), true)));
+  }
+
+  private void changeStep(
+      MetadataStore.Transaction transaction, UnaryOperator<Ledger.StepState> change) {
+    transaction.put(
+        ledger.openSteps(),
+        range.step(),
+        change.apply(transaction.get(ledger.openSteps(), range.step()).orElseThrow()));
+  }
+
+  /**
+   * If the ledger has {@code newVersion} already, the work was committed and only its reply was
+   * lost.
+   */
+  private void whileHeld(long newVersion, Consumer<MetadataStore.Transaction> work) {
+    try {
+      boolean held =
+          !ended
+              && store.transact(
+                  transaction -> {
+                    Claim stored =
+                        transaction
+                            .get(ledger.ranges(), range.id())
+                            .map(Range::claim)
+                            .orElse(Claim.FREE);
+                    boolean mine = stored.owner().equals(worker);
+                    boolean current =
+                        mine
+                            && stored.state() == Claim.State.LEASED
+                            && stored.version() == range.claim().version();
+                    if (current) {
+                      work.accept(transaction);
+                    }
+                    return current || (mine && stored.version() == newVersion);
+                  });
+      if (!held) {
+        throw lost();
+      }
+    } catch (RuntimeException e) {
+      ended = true;
+      throw e;
+    }
+  }
+
+  boolean isEnded() {
+    return ended;
+  }
+
+  private OutageException lost() {
+    return new OutageException("The lease on a range of " + range.table() + " has ended.", null);
+  }
+
+  @Override
+  public void close() {
+    ended = true;
+    renewer.shutdown();
+  }
+}

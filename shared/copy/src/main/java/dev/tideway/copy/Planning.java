@@ -1,0 +1,220 @@
+package dev.tideway.copy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tideway.core.Names;
+import dev.tideway.core.Threads;
+import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.ShardConfig;
+import dev.tideway.core.source.Source;
+import dev.tideway.core.store.DeadLetters;
+import dev.tideway.core.store.MetadataStore;
+import dev.tideway.spanner.Migration;
+import dev.tideway.spanner.Query;
+import dev.tideway.spanner.SpannerDatabase;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Writes a checked plan into the ledger: as a new run, or over the job's unfinished one. */
+final class Planning {
+
+  private final CopyPreflight checked;
+  private final Migration migration;
+  private final MetadataStore store;
+
+  Planning(CopyPreflight checked, MetadataStore store) {
+    this.checked = checked;
+    this.migration = checked.migration();
+    this.store = store;
+  }
+
+  /** The same source, target and tables make the same job. */
+  static String jobOf(Migration migration) {
+    List<String> parts =
+        new ArrayList<>(
+            List.of(
+                migration.spanner().path(),
+                new TreeSet<>(migration.settings().find(Catalog.TABLES).orElse(List.of()))
+                    .toString()));
+    for (Source source : migration.shards().all()) {
+      ShardConfig shard = source.config();
+      parts.addAll(List.of(shard.id(), shard.server(), shard.database(), shard.namespace()));
+    }
+    return Names.fingerprint(parts);
+  }
+
+  static Optional<String> unfinishedRun(MetadataStore.View view, String job) {
+    return view.get(Ledger.JOBS, job).filter(run -> !new Ledger(run).load(view).finished());
+  }
+
+  CopyControl.Planned record() {
+    String job = jobOf(migration);
+    boolean restart = migration.settings().get(Catalog.RESTART);
+    Set<String> emptied = restart ? Set.of() : emptiedSteps(job);
+    String fresh = Names.random();
+    List<String> supersededLetters = new ArrayList<>();
+    String run =
+        store.transact(
+            transaction -> {
+              supersededLetters.clear();
+              Optional<String> unfinished = unfinishedRun(transaction, job);
+              Ledger ledger = new Ledger(unfinished.filter(unused -> !restart).orElse(fresh));
+              if (restart) {
+                unfinished
+                    .filter(old -> !old.equals(fresh))
+                    .map(Ledger::new)
+                    .ifPresent(old -> abandon(transaction, old));
+              }
+              transaction.put(Ledger.JOBS, job, ledger.run());
+              reconcile(transaction, ledger, emptied, supersededLetters);
+              return ledger.run();
+            });
+    supersededLetters.forEach(
+        new DeadLetters(migration.files(), migration.settings().copyDeadLetterDirectory())
+            ::deleteAll);
+    return new CopyControl.Planned(run, !run.equals(fresh), checked.warnings());
+  }
+
+  /** Its workers lose their leases, and whoever advances it finds it stalled. */
+  private static void abandon(MetadataStore.Transaction transaction, Ledger old) {
+    transaction
+        .list(old.ranges())
+        .forEach(
+            (id, range) ->
+                transaction.put(
+                    old.ranges(),
+                    id,
+                    range.with(range.claim().failed("The run was abandoned by --restart."))));
+  }
+
+  /** Keeps the state of each step that is still planned as it was, and starts the others over. */
+  private void reconcile(
+      MetadataStore.Transaction transaction,
+      Ledger ledger,
+      Set<String> emptied,
+      List<String> supersededLetters) {
+    Map<String, Ledger.StepState> done = transaction.list(ledger.doneSteps());
+    Map<String, Ledger.StepState> known = new HashMap<>(done);
+    known.putAll(transaction.list(ledger.openSteps()));
+    Set<String> kept = new HashSet<>();
+    for (Step step : checked.steps()) {
+      Ledger.StepState state = known.get(step.name());
+      boolean scaffoldsKept =
+          step.pass() != Step.Pass.ROWS
+              || step.deferred().isEmpty()
+              || kept.containsAll(step.after());
+      if (state != null
+          && state.step().signature().equals(step.signature())
+          && !emptied.contains(step.name())
+          && scaffoldsKept) {
+        kept.add(step.name());
+      }
+    }
+    known.forEach(
+        (name, state) -> {
+          if (!kept.contains(name)) {
+            transaction.delete(ledger.openSteps(), name);
+            transaction.delete(ledger.doneSteps(), name);
+            if (state.started()) {
+              supersededLetters.add(ledger.letterPrefix(state.round()));
+            }
+          }
+        });
+    transaction
+        .list(ledger.ranges())
+        .forEach(
+            (id, range) -> {
+              if (kept.contains(range.step())) {
+                transaction.put(ledger.ranges(), id, range.with(range.claim().resumed()));
+              } else {
+                transaction.delete(ledger.ranges(), id);
+              }
+            });
+    Ledger.Run run = newRun();
+    for (Step step : checked.steps()) {
+      Ledger.StepState state =
+          kept.contains(step.name())
+              ? requireNonNull(known.get(step.name()))
+              : Ledger.StepState.waiting(step);
+      if (kept.contains(step.name()) && done.containsKey(step.name())) {
+        run = run.plus(state);
+      } else {
+        transaction.put(
+            ledger.openSteps(),
+            step.name(),
+            new Ledger.StepState(step, state.round(), state.counts(), state.again()));
+      }
+    }
+    transaction.put(Ledger.RUNS, ledger.run(), run);
+  }
+
+  private Ledger.Run newRun() {
+    Map<String, String> servers = new TreeMap<>();
+    migration
+        .shards()
+        .all()
+        .forEach(source -> servers.put(source.config().id(), source.config().server()));
+    return new Ledger.Run(
+        Names.random(),
+        Instant.now(),
+        migration.settings().without(Catalog.RESTART).asMap(),
+        servers,
+        Counts.ZERO,
+        0,
+        false);
+  }
+
+  /** Steps that wrote rows which Spanner no longer has: their tables were emptied or made anew. */
+  private Set<String> emptiedSteps(String job) {
+    Set<String> wrote =
+        store.read(
+            view -> {
+              Set<String> names = new HashSet<>();
+              unfinishedRun(view, job)
+                  .map(Ledger::new)
+                  .ifPresent(
+                      ledger -> {
+                        Stream.of(ledger.doneSteps(), ledger.openSteps())
+                            .flatMap(shelf -> view.list(shelf).values().stream())
+                            .filter(state -> Counts.sum(state.counts().values()).written() > 0)
+                            .forEach(state -> names.add(state.step().name()));
+                        view.list(ledger.ranges()).values().stream()
+                            .filter(
+                                range -> Counts.sum(range.tally().counts().values()).written() > 0)
+                            .forEach(range -> names.add(range.step()));
+                      });
+              return names;
+            });
+    List<Step> suspects =
+        checked.steps().stream().filter(step -> wrote.contains(step.name())).toList();
+    return Threads.mapInParallel(
+            suspects,
+            step ->
+                step.tables().keySet().stream().allMatch(this::isEmpty)
+                    ? Optional.of(step.name())
+                    : Optional.<String>empty())
+        .stream()
+        .flatMap(Optional::stream)
+        .collect(toSet());
+  }
+
+  private boolean isEmpty(String table) {
+    SpannerDatabase spanner = migration.spanner();
+    return spanner
+        .read(
+            reads ->
+                reads.query(
+                    new Query("SELECT 1 FROM " + spanner.dialect().quote(table) + " LIMIT 1")))
+        .isEmpty();
+  }
+}

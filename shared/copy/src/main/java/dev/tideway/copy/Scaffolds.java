@@ -1,0 +1,118 @@
+package dev.tideway.copy;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.spanner.v1.Mutation;
+import dev.tideway.core.schema.ForeignKey;
+import dev.tideway.core.schema.SpannerTable;
+import dev.tideway.spanner.Dialect;
+import dev.tideway.spanner.Mutations;
+import dev.tideway.spanner.Query;
+import dev.tideway.spanner.Reads;
+import dev.tideway.spanner.SpannerDatabase;
+import dev.tideway.spanner.Wire;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes back the scaffold of a row whose reference was refused, so that it does not stay in Spanner
+ * with a NULL that the source never had. Rows that refer to it go too; the step then runs again,
+ * and rejects each of them for its own missing parent.
+ */
+final class Scaffolds {
+  private final SpannerDatabase spanner;
+  private final Map<String, SpannerTable> cycle;
+
+  Scaffolds(SpannerDatabase spanner, List<SpannerTable> cycle) {
+    this.spanner = spanner;
+    this.cycle = Maps.uniqueIndex(cycle, SpannerTable::name);
+  }
+
+  /**
+   * Runs {@code beforeDeleting}, which records that the step must run again, only if there is a
+   * scaffold.
+   */
+  void withdraw(CopyRow rejected, Runnable beforeDeleting, Supplier<Duration> timeLeft) {
+    if (rejected.wire().isEmpty()) {
+      return;
+    }
+    RowFormat format = rejected.format();
+    List<@Nullable Object> wanted = Mutations.decode(rejected.wire());
+    Predicate<Reads> standing =
+        reads ->
+            reads
+                .read(format.name(), format.columnNames(), Wire.keys(List.of(format.keyOf(wanted))))
+                .stream()
+                .anyMatch(stored -> format.isScaffoldOf(stored, wanted));
+    if (spanner.read(standing::test)) {
+      beforeDeleting.run();
+      spanner.transact(
+          timeLeft.get(),
+          (reads, mutations) ->
+              standing.test(reads)
+                  && mutations.addAll(
+                      deletions(reads, new Doomed(format.name(), format.keyOf(wanted)))));
+    }
+  }
+
+  private record Doomed(String table, List<@Nullable Object> key) {}
+
+  private List<Mutation> deletions(Reads reads, Doomed first) {
+    Set<Doomed> doomed = new LinkedHashSet<>(List.of(first));
+    Deque<Doomed> unexplored = new ArrayDeque<>(doomed);
+    while (!unexplored.isEmpty()) {
+      Doomed parent = unexplored.remove();
+      for (SpannerTable table : cycle.values()) {
+        for (ForeignKey reference : table.foreignKeys()) {
+          if (reference.parent().equals(parent.table())) {
+            referrers(reads, parent, table, reference).stream()
+                .filter(doomed::add)
+                .forEach(unexplored::add);
+          }
+        }
+      }
+    }
+    // Interleaved children must go before their parents.
+    return Lists.reverse(List.copyOf(doomed)).stream()
+        .map(row -> Mutations.delete(row.table(), List.of(row.key())))
+        .toList();
+  }
+
+  private List<Doomed> referrers(
+      Reads reads, Doomed parent, SpannerTable table, ForeignKey reference) {
+    Dialect dialect = spanner.dialect();
+    List<Doomed> found = new ArrayList<>();
+    for (List<@Nullable Object> referenced :
+        reads.read(parent.table(), reference.parentColumns(), Wire.keys(List.of(parent.key())))) {
+      List<String> conditions = new ArrayList<>();
+      List<Query.Parameter> parameters = new ArrayList<>();
+      for (String column : reference.columns()) {
+        parameters.add(
+            new Query.Parameter(table.column(column).type(), referenced.get(parameters.size())));
+        conditions.add(dialect.quote(column) + " = " + dialect.parameter(parameters.size()));
+      }
+      String sql =
+          "SELECT "
+              + table.key().stream().map(dialect::quote).collect(joining(", "))
+              + " FROM "
+              + dialect.quote(table.name())
+              + " WHERE "
+              + String.join(" AND ", conditions);
+      reads
+          .query(new Query(sql, parameters))
+          .forEach(key -> found.add(new Doomed(table.name(), key)));
+    }
+    return found;
+  }
+}
