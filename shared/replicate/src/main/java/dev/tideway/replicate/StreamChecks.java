@@ -1,0 +1,74 @@
+package dev.tideway.replicate;
+
+import com.google.common.collect.ImmutableList;
+import dev.tideway.core.Findings;
+import dev.tideway.core.PreflightException;
+import dev.tideway.spanner.Dialect;
+import dev.tideway.spanner.SpannerDatabase;
+import dev.tideway.spanner.SpannerException;
+import dev.tideway.spanner.stream.ChangeStream;
+import dev.tideway.spanner.stream.StreamDefinition;
+import java.time.Instant;
+import java.util.function.UnaryOperator;
+
+/** Checks that a change stream carries every change, whole. */
+final class StreamChecks {
+  private static final ImmutableList<String> FILTERS =
+      ImmutableList.of("exclude_insert", "exclude_update", "exclude_delete", "exclude_ttl_deletes");
+
+  private StreamChecks() {}
+
+  static StreamDefinition require(SpannerDatabase spanner, String name) {
+    return StreamDefinition.read(spanner, name)
+        .orElseThrow(
+            () ->
+                new PreflightException(
+                    "Spanner has no change stream %s. Check changeStreamName, or run: CREATE CHANGE STREAM %s FOR ALL %s (value_capture_type = '%s')"
+                        .formatted(
+                            name,
+                            name,
+                            spanner.dialect() == Dialect.POSTGRESQL ? "WITH" : "OPTIONS",
+                            Router.ROWS_WITH_OLD_VALUES)));
+  }
+
+  static void check(StreamDefinition stream, Dialect dialect, Findings findings) {
+    UnaryOperator<String> alter =
+        option ->
+            "Run: ALTER CHANGE STREAM %s SET %s(%s)"
+                .formatted(stream.name(), dialect == Dialect.POSTGRESQL ? "" : "OPTIONS ", option);
+    if (!Router.WHOLE_ROW_CAPTURE.contains(stream.captureType())) {
+      findings.problem(
+          "Change stream %s captures %s, which leaves out unchanged columns. %s"
+              .formatted(
+                  stream.name(),
+                  stream.captureType(),
+                  alter.apply("value_capture_type = '" + Router.ROWS_WITH_OLD_VALUES + "'")));
+    }
+    FILTERS.stream()
+        .filter(stream::isOn)
+        .forEach(
+            filter ->
+                findings.problem(
+                    "Change stream %s has %s, so changes would be lost. %s"
+                        .formatted(stream.name(), filter, alter.apply(filter + " = false"))));
+    if (stream.options().getOrDefault("partition_mode", "").startsWith("MUTABLE")) {
+      findings.problem(
+          "Change stream %s uses mutable key ranges, which Tideway does not read. Create one without partition_mode."
+              .formatted(stream.name()));
+    }
+  }
+
+  /** Asks the stream itself, which knows both its retention and when it was created. */
+  static void requireHistory(ChangeStream stream, String name, Instant from) {
+    try (ChangeStream.PartitionQuery query = stream.query(null, from, from)) {
+      query.next();
+    } catch (SpannerException e) {
+      if (!e.mayBlameRows()) {
+        throw e;
+      }
+      throw new PreflightException(
+          "Change stream %s does not reach back to %s (%s). If the shards equal Spanner at a time that it covers, start there with --restart --startTimestamp=TIME."
+              .formatted(name, from, e.detail()));
+    }
+  }
+}
