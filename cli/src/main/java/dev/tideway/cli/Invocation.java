@@ -1,0 +1,40 @@
+package dev.tideway.cli;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tideway.cli.runner.EmulatorsRunner;
+import dev.tideway.cli.runner.ProcessRunner;
+import dev.tideway.cli.runner.Runner;
+import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.gcp.AnyFileStore;
+import dev.tideway.spanner.Migration;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+
+/**
+ * What a command is given.
+ *
+ * @param stop counted down when the user asks the command to stop
+ */
+public record Invocation(
+    Settings settings, Map<String, String> environment, Console console, CountDownLatch stop) {
+  boolean isStopping() {
+    return stop.getCount() == 0;
+  }
+
+  /** Waits, unless or until the user asks to stop. */
+  void pause(Duration time) {
+    var unused = Uninterruptibles.awaitUninterruptibly(stop, time);
+  }
+
+  public Migration open(int connectionsPerShard) {
+    return new Migration(settings, environment, new AnyFileStore(environment), connectionsPerShard);
+  }
+
+  Runner runner(Migration migration) {
+    return settings.get(Catalog.RUNNER).equals("emulators")
+        ? new EmulatorsRunner(migration, environment, console::say)
+        : new ProcessRunner(migration);
+  }
+}

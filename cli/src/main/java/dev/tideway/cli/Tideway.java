@@ -1,0 +1,198 @@
+package dev.tideway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import dev.tideway.cli.demo.Demo;
+import dev.tideway.core.Json;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.TidewayException;
+import dev.tideway.localstack.LocalStackException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.logging.LogManager;
+import java.util.stream.Stream;
+import org.jline.nativ.CLibrary;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+
+/**
+ * The entry point: parses the command line, runs one command, and turns what comes of it into an
+ * exit status.
+ */
+public final class Tideway {
+  private static final int STANDARD_ERROR = 2;
+  private static final Duration TIME_TO_STOP = Duration.ofSeconds(9);
+  private static final int MAX_PROBLEMS_SHOWN = 100;
+  private static final String DEBUG_VARIABLE = "TIDEWAY_DEBUG";
+
+  private record Command(
+      String name, String purpose, String example, Function<Invocation, Outcome> action) {}
+
+  private static final ImmutableList<Command> COMMANDS =
+      ImmutableList.of(
+          new Command(
+              "demo",
+              "Run the whole round trip on emulators and local databases.",
+              "tideway demo --sourceType=mysql",
+              Demo::run),
+          new Command(
+              "copy",
+              "Copy the source into Spanner. The same command again resumes.",
+              "tideway copy --projectId=acme --instanceId=main --databaseId=shop \\%n    --sourceType=postgresql --sourceConfigURL=shards.json",
+              CopyCommand::run),
+          new Command(
+              "replicate",
+              "Apply Spanner's changes to the source, until stopped or endTimestamp.",
+              "tideway replicate --config tideway.json --changeStreamName=everything",
+              ReplicateCommand::run));
+
+  private final Map<String, String> environment;
+  private final PrintStream out;
+  private final Console console;
+  private final CountDownLatch stop = new CountDownLatch(1);
+
+  public Tideway(Map<String, String> environment, PrintStream out, Console console) {
+    this.environment = environment;
+    this.out = out;
+    this.console = console;
+  }
+
+  public static void main(String[] args) {
+    if (System.getenv(DEBUG_VARIABLE) == null) {
+      LogManager.getLogManager().reset();
+    } else {
+      System.setProperty("org.slf4j.simpleLogger.log.dev.tideway", "debug");
+    }
+    Tideway tideway =
+        new Tideway(
+            System.getenv(),
+            new PrintStream(System.out, true, UTF_8),
+            new Console(System.err, () -> CLibrary.isatty(STANDARD_ERROR) == 1));
+    CompletableFuture<Integer> status = new CompletableFuture<>();
+    // On a signal the command gets time to wind down, and its own status is the process's.
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  tideway.stop();
+                  Runtime.getRuntime()
+                      .halt(
+                          status
+                              .completeOnTimeout(
+                                  ExitStatus.FAILED.code,
+                                  TIME_TO_STOP.toSeconds(),
+                                  TimeUnit.SECONDS)
+                              .join());
+                }));
+    status.complete(tideway.run(args));
+    System.exit(status.join());
+  }
+
+  /** Asks the running command to wind down. */
+  public void stop() {
+    stop.countDown();
+  }
+
+  public int run(String... args) {
+    boolean json = Arrays.asList(args).contains("--json");
+    Outcome outcome;
+    try {
+      CommandLine parser = parser();
+      ParseResult parsed = parser.parseArgs(args);
+      if (CommandLine.printHelpIfRequested(parsed)) {
+        return ExitStatus.CLEAN.code;
+      }
+      if (parsed.subcommand() == null) {
+        parser.getUsageMessage().lines().forEach(console::say);
+        return ExitStatus.REFUSED.code;
+      }
+      outcome = execute(parsed.subcommand());
+    } catch (CommandLine.ParameterException e) {
+      outcome = failure(ExitStatus.REFUSED, List.of(e.getMessage() + ". See tideway --help."), e);
+    } catch (PreflightException e) {
+      outcome = failure(ExitStatus.REFUSED, e.problems(), e);
+    } catch (LocalStackException e) {
+      outcome = failure(ExitStatus.FAILED, List.of(String.valueOf(e.getMessage())), e);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      outcome = failure(ExitStatus.FAILED, List.of(TidewayException.describe(e)), e);
+    }
+    if (json) {
+      out.println(Json.write(outcome.summary()));
+    }
+    return outcome.status().code;
+  }
+
+  private Outcome execute(ParseResult parsed) {
+    Command command = (Command) parsed.commandSpec().userObject();
+    return command
+        .action()
+        .apply(
+            new Invocation(SettingsOptions.read(parsed, environment), environment, console, stop));
+  }
+
+  private Outcome failure(ExitStatus status, List<String> problems, Throwable cause) {
+    problems.stream()
+        .limit(MAX_PROBLEMS_SHOWN)
+        .forEach(problem -> console.say("tideway: " + problem));
+    if (problems.size() > MAX_PROBLEMS_SHOWN) {
+      console.say(
+          "tideway: and " + (problems.size() - MAX_PROBLEMS_SHOWN) + " more, which --json lists.");
+    }
+    if (environment.containsKey(DEBUG_VARIABLE)) {
+      Throwables.getStackTraceAsString(cause).lines().forEach(console::say);
+    }
+    return new Outcome(status, Map.of("problems", problems));
+  }
+
+  private CommandLine parser() {
+    CommandSpec root =
+        CommandSpec.create()
+            .name("tideway")
+            .mixinStandardHelpOptions(true)
+            .version("Tideway " + Tideway.class.getPackage().getImplementationVersion());
+    root.usageMessage()
+        .description("Moves a database into Spanner, and keeps the way back open.")
+        .exitCodeListHeading("Exit status:%n")
+        .exitCodeList(
+            Stream.of(ExitStatus.values())
+                .collect(
+                    ImmutableMap.toImmutableMap(
+                        status -> String.valueOf(status.code), status -> status.meaning)));
+    for (Command command : COMMANDS) {
+      CommandSpec spec = CommandSpec.wrapWithoutInspection(command);
+      spec.usageMessage()
+          .description(command.purpose())
+          .abbreviateSynopsis(true)
+          .sortOptions(false)
+          .width(100)
+          .longOptionsMaxWidth(32)
+          .footerHeading("%nExample:%n")
+          .footer("  " + command.example());
+      spec.addOption(
+          OptionSpec.builder("-h", "--help")
+              .usageHelp(true)
+              .description("Show this help.")
+              .build());
+      spec.addOption(
+          OptionSpec.builder("--json")
+              .description("Print one summary object on standard output.")
+              .build());
+      SettingsOptions.addTo(spec);
+      root.addSubcommand(command.name(), spec);
+    }
+    return new CommandLine(root).setOut(new PrintWriter(out, true, UTF_8));
+  }
+}

@@ -1,0 +1,5 @@
+/** The tideway command. */
+@NullMarked
+package dev.tideway.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,178 @@
+package dev.tideway.cli.runner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.Resources;
+import dev.tideway.copy.CopyPreflight;
+import dev.tideway.copy.CopyReport;
+import dev.tideway.core.Json;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.Threads;
+import dev.tideway.core.TidewayException;
+import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.functions.Deployment;
+import dev.tideway.gcp.CloudTaskQueue;
+import dev.tideway.gcp.PubSubTransport;
+import dev.tideway.gcp.ShardTopics;
+import dev.tideway.localstack.ChildProcess;
+import dev.tideway.localstack.FunctionServer;
+import dev.tideway.localstack.LocalStack;
+import dev.tideway.localstack.PubSubEmulator;
+import dev.tideway.localstack.tasks.TasksStandIn;
+import dev.tideway.localstack.workflows.WorkflowsStandIn;
+import dev.tideway.replicate.Epoch;
+import dev.tideway.spanner.Migration;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/**
+ * Runs the deployed shape on this machine: the shipped workflow and the packaged functions, over
+ * local queues.
+ */
+public final class EmulatorsRunner implements Runner {
+  private static final String FUNCTIONS = "dev.tideway.functions.";
+
+  private final Migration migration;
+  private final LocalStack stack;
+  private final Map<String, String> environment;
+  private final Path functionsJar;
+  private final List<Runnable> cleanUps = new CopyOnWriteArrayList<>();
+
+  public EmulatorsRunner(
+      Migration migration, Map<String, String> environment, Consumer<String> notices) {
+    this.migration = migration;
+    this.environment = new HashMap<>(environment);
+    this.environment.put(Deployment.SETTINGS, Json.write(deploymentSettings(migration.settings())));
+    this.stack = new LocalStack(notices);
+    this.functionsJar = stack.directory().resolve("tideway-functions.jar");
+    try (InputStream packaged =
+        Resources.getResource(EmulatorsRunner.class, "/deployment/tideway-functions.jar")
+            .openStream()) {
+      Files.copy(packaged, functionsJar);
+    } catch (IOException e) {
+      stack.close();
+      throw new TidewayException(
+          "Cannot unpack the functions to " + functionsJar + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static Map<String, String> deploymentSettings(Settings settings) {
+    return settings.without(Catalog.RESTART).asMap();
+  }
+
+  @Override
+  public CopyReport copy(CopyPreflight checked) {
+    environment.put(
+        CloudTaskQueue.EMULATOR_VARIABLE, stack.startTasks(TasksStandIn.Options.defaults()).host());
+    environment.put(Deployment.QUEUE, project() + "/locations/local/queues/tideway");
+    FunctionServer copier = start("CopyFunction");
+    environment.put(Deployment.COPY_URL, copier.url().toString());
+    FunctionServer control = start("ControlFunction");
+    WorkflowsStandIn workflows =
+        new WorkflowsStandIn(workflow(), Map.of(Deployment.CONTROL_URL, control.url().toString()));
+    cleanUps.add(workflows::close);
+    CompletableFuture<CopyReport> report =
+        Threads.start(
+            "workflow",
+            () -> {
+              WorkflowsStandIn.Execution execution =
+                  workflows.execute(Json.write(migration.settings().asMap()));
+              while (execution.succeeded() && execution.result().has("successor")) {
+                execution = workflows.await(execution.result().path("successor").asText());
+              }
+              return reportOf(execution);
+            });
+    while (!Threads.awaitDone(report, Duration.ofSeconds(1))) {
+      requireAlive("copy function", copier.process());
+      requireAlive("control function", control.process());
+    }
+    return Threads.join(report);
+  }
+
+  private static CopyReport reportOf(WorkflowsStandIn.Execution execution) {
+    JsonNode result = execution.result();
+    if (execution.succeeded() || result.has("report")) {
+      return Json.read(
+          (execution.succeeded() ? result : result.path("report")).toString(), CopyReport.class);
+    }
+    List<String> problems =
+        result.path("body").path("problems").valueStream().map(JsonNode::asText).toList();
+    if (result.path("code").asInt() == 400 && !problems.isEmpty()) {
+      throw new PreflightException(problems);
+    }
+    throw new TidewayException(
+        "The workflow failed: "
+            + (problems.isEmpty() ? result.path("message").asText() : String.join(" ", problems)));
+  }
+
+  @Override
+  public Runnable replicate(Epoch epoch) {
+    String host = environment.getOrDefault(PubSubTransport.EMULATOR_VARIABLE, "");
+    PubSubEmulator pubsub = host.isEmpty() ? stack.startPubSub() : PubSubEmulator.at(host);
+    ShardTopics topics = new ShardTopics(project() + "/topics/tideway-" + epoch.id());
+    environment.put(PubSubTransport.EMULATOR_VARIABLE, pubsub.host());
+    environment.put(Deployment.TOPIC_PREFIX, topics.prefix());
+    FunctionServer writer = start("WriterFunction");
+    for (String shard : migration.shards().ids()) {
+      String subscription = topics.of(shard).replace("/topics/", "/subscriptions/");
+      pubsub.createTopic(topics.of(shard));
+      pubsub.createPushSubscription(subscription, topics.of(shard), writer.url());
+      if (!host.isEmpty()) {
+        // An emulator that outlives this run would keep pushing to a port that is no longer ours.
+        cleanUps.add(() -> pubsub.deleteSubscription(subscription));
+      }
+    }
+    ChildProcess poller =
+        stack.startJava("poller", functionsJar, FUNCTIONS + "PollerService", environment);
+    return () -> {
+      requireAlive("poller", poller);
+      requireAlive("writer function", writer.process());
+    };
+  }
+
+  private FunctionServer start(String function) {
+    return stack.startFunction(functionsJar, FUNCTIONS + function, environment);
+  }
+
+  private String project() {
+    return "projects/" + migration.settings().get(Catalog.PROJECT);
+  }
+
+  private static void requireAlive(String name, ChildProcess process) {
+    if (!process.isAlive()) {
+      throw new TidewayException(
+          "The "
+              + name
+              + " has stopped. Run the same command again to resume. Its last words: "
+              + process.logTail());
+    }
+  }
+
+  private static String workflow() {
+    try {
+      return Resources.toString(
+          Resources.getResource(EmulatorsRunner.class, "/deployment/copy.yaml"), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (stack) {
+      cleanUps.forEach(Runnable::run);
+    }
+  }
+}

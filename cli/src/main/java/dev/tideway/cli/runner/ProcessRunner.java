@@ -1,0 +1,97 @@
+package dev.tideway.cli.runner;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.tideway.copy.CopyControl;
+import dev.tideway.copy.CopyPreflight;
+import dev.tideway.copy.CopyProgress;
+import dev.tideway.copy.CopyReport;
+import dev.tideway.copy.CopyWorker;
+import dev.tideway.copy.TaskQueue;
+import dev.tideway.core.OutageException;
+import dev.tideway.core.Threads;
+import dev.tideway.replicate.BatchWriter;
+import dev.tideway.replicate.Epoch;
+import dev.tideway.replicate.Poller;
+import dev.tideway.spanner.Migration;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** Does a job in this process: threads stand where the deployed shape has queues and functions. */
+public final class ProcessRunner implements Runner {
+  private static final Duration MAX_WAIT = Duration.ofSeconds(1);
+
+  /** As long as the workflow keeps retrying the control function. */
+  private static final Duration OUTAGE_PATIENCE = Duration.ofMinutes(3);
+
+  private static final int WRITERS = 32;
+
+  private final Migration migration;
+  private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("worker"));
+  private final ExecutorService writers =
+      Executors.newFixedThreadPool(WRITERS, Threads.named("writer"));
+  private @Nullable Poller poller;
+
+  public ProcessRunner(Migration migration) {
+    this.migration = migration;
+  }
+
+  @Override
+  public CopyReport copy(CopyPreflight checked) {
+    CopyControl control = new CopyControl(migration.metadata(), migration.files());
+    CopyWorker worker = new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET);
+    // A task's end wakes the loop. How a task ended is in the ledger, or shows there as silence.
+    Semaphore tasksEnded = new Semaphore(0);
+    TaskQueue queue =
+        task -> {
+          var unused =
+              CompletableFuture.runAsync(() -> worker.run(task), workers)
+                  .whenComplete((result, failure) -> tasksEnded.release());
+        };
+    var patiently =
+        Failsafe.with(
+            RetryPolicy.builder()
+                .handle(OutageException.class)
+                .withDelay(MAX_WAIT)
+                .withMaxAttempts(-1)
+                .withMaxDuration(OUTAGE_PATIENCE)
+                .build());
+    String run = control.plan(checked).run();
+    while (patiently.get(() -> control.advance(run, queue)).state() == CopyProgress.State.RUNNING) {
+      if (Uninterruptibles.tryAcquireUninterruptibly(tasksEnded, MAX_WAIT)) {
+        tasksEnded.drainPermits();
+      }
+    }
+    return patiently.get(() -> control.finish(run));
+  }
+
+  @Override
+  public Runnable replicate(Epoch epoch) {
+    BatchWriter writer = new BatchWriter(migration);
+    Poller started =
+        Poller.start(
+            migration,
+            epoch,
+            batch -> CompletableFuture.runAsync(() -> writer.write(batch), writers));
+    poller = started;
+    return () -> {
+      if (started.ended().isDone()) {
+        Threads.join(started.ended());
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    if (poller != null) {
+      poller.close();
+    }
+    workers.shutdownNow();
+    writers.shutdownNow();
+  }
+}

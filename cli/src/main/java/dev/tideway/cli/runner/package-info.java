@@ -1,0 +1,5 @@
+/** Where a job runs. Only the transport differs between runners. */
+@NullMarked
+package dev.tideway.cli.runner;
+
+import org.jspecify.annotations.NullMarked;

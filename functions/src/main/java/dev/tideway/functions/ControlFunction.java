@@ -1,0 +1,55 @@
+package dev.tideway.functions;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tideway.copy.CopyControl;
+import dev.tideway.copy.CopyPreflight;
+import dev.tideway.copy.TaskQueue;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.gcp.CloudTaskQueue;
+import dev.tideway.spanner.Migration;
+import org.jspecify.annotations.Nullable;
+
+/** The steps that the workflow calls: plan, advance and finish. */
+public final class ControlFunction extends JsonFunction<ControlFunction.Request> {
+  /** Plan takes {@code settings}; the others take {@code run}. */
+  public record Request(@Nullable String step, @Nullable JsonNode settings, @Nullable String run) {}
+
+  private final Deployment deployment = new Deployment(System.getenv());
+  private final CopyControl control = deployment.openControl();
+  private final TaskQueue queue =
+      new CloudTaskQueue(
+          deployment.environment(),
+          deployment.require(Deployment.QUEUE),
+          deployment.require(Deployment.COPY_URL),
+          deployment.find(Deployment.TASK_ACCOUNT));
+
+  public ControlFunction() {
+    super(Request.class);
+  }
+
+  @Override
+  Object handle(Request request) {
+    return switch (required(request.step(), "step")) {
+      case "plan" -> plan(Deployment.parseSettings(required(request.settings(), "settings")));
+      case "advance" -> control.advance(required(request.run(), "run"), queue);
+      case "finish" -> control.finish(required(request.run(), "run"));
+      default -> throw new PreflightException("step must be plan, advance or finish.");
+    };
+  }
+
+  private CopyControl.Planned plan(Settings arguments) {
+    // The copy function knows only the deployment's metadata database, whatever instance a run
+    // writes to.
+    Settings job = deployment.settings().withMetadataPinned().overriddenBy(arguments);
+    if (!job.metadataPath().equals(deployment.settings().metadataPath())) {
+      throw new PreflightException(
+          "This deployment keeps its state in "
+              + deployment.settings().metadataPath()
+              + ". Leave projectId, metadataInstance and metadataDatabase out of the argument.");
+    }
+    try (Migration migration = deployment.openForCopy(job)) {
+      return control.plan(new CopyPreflight(migration));
+    }
+  }
+}

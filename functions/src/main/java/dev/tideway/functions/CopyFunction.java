@@ -1,0 +1,57 @@
+package dev.tideway.functions;
+
+import com.google.common.base.Stopwatch;
+import dev.tideway.copy.CopyControl;
+import dev.tideway.copy.CopyTask;
+import dev.tideway.copy.CopyWorker;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.spanner.Migration;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Copies the key ranges that a task names. */
+public final class CopyFunction extends JsonFunction<CopyTask> {
+  /** Far longer than a task, so that nothing is closed under one. */
+  private static final Duration KEEP_UNUSED = Duration.ofHours(1);
+
+  private final Deployment deployment = new Deployment(System.getenv());
+  private final CopyControl control = deployment.openControl();
+  private final Map<String, Loaded> byPlan = new HashMap<>();
+
+  /** Connections and schemas, which outlast a task. */
+  private record Loaded(Migration migration, CopyWorker worker, Stopwatch unused) {}
+
+  public CopyFunction() {
+    super(CopyTask.class);
+  }
+
+  @Override
+  Object handle(CopyTask task) {
+    required(task.ranges(), "ranges");
+    workerFor(control.brief(required(task.run(), "run"))).run(task);
+    return Map.of();
+  }
+
+  private synchronized CopyWorker workerFor(CopyControl.Brief brief) {
+    Loaded loaded =
+        byPlan.computeIfAbsent(
+            brief.plan(),
+            plan -> {
+              Migration migration = deployment.openForCopy(Settings.parse(brief.settings()));
+              return new Loaded(
+                  migration,
+                  new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET),
+                  Stopwatch.createStarted());
+            });
+    loaded.unused().reset().start();
+    List<Loaded> stale =
+        byPlan.values().stream()
+            .filter(other -> other.unused().elapsed().compareTo(KEEP_UNUSED) > 0)
+            .toList();
+    byPlan.values().removeAll(stale);
+    stale.forEach(other -> other.migration().close());
+    return loaded.worker();
+  }
+}

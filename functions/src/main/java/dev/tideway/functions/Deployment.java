@@ -1,0 +1,125 @@
+package dev.tideway.functions;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Strings;
+import dev.tideway.copy.CopyControl;
+import dev.tideway.copy.CopyWorker;
+import dev.tideway.core.Json;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.store.FileStore;
+import dev.tideway.gcp.AnyFileStore;
+import dev.tideway.replicate.BatchWriter;
+import dev.tideway.spanner.Migration;
+import dev.tideway.spanner.SpannerEndpoint;
+import dev.tideway.spanner.SpannerMetadata;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** What a deployment tells its components, through environment variables. */
+public final class Deployment {
+  /** The settings, as one JSON object. */
+  public static final String SETTINGS = "TIDEWAY_SETTINGS";
+
+  /** The full name of the Cloud Tasks queue. */
+  public static final String QUEUE = "TIDEWAY_QUEUE";
+
+  public static final String COPY_URL = "TIDEWAY_COPY_URL";
+
+  /** The service account in whose name tasks call the copy function. */
+  public static final String TASK_ACCOUNT = "TIDEWAY_TASK_ACCOUNT";
+
+  /** See {@link ShardTopics}. */
+  public static final String TOPIC_PREFIX = "TIDEWAY_TOPIC_PREFIX";
+
+  public static final String PUBSUB_ENDPOINT = "TIDEWAY_PUBSUB_ENDPOINT";
+
+  /** The workflow's own variable. */
+  public static final String CONTROL_URL = "TIDEWAY_CONTROL_URL";
+
+  private final Map<String, String> environment;
+  private final Settings settings;
+  private final FileStore files;
+
+  Deployment(Map<String, String> environment) {
+    this.environment = environment;
+    this.settings = parseSettings(Json.read(require(SETTINGS), JsonNode.class));
+    this.files = new AnyFileStore(environment);
+  }
+
+  /** From a JSON object, whose values may be text, numbers, booleans or lists of them. */
+  static Settings parseSettings(JsonNode object) {
+    if (!object.isObject()) {
+      throw new PreflightException(
+          "The settings must be a JSON object, such as {\"databaseId\": \"shop\"}.");
+    }
+    Map<String, String> given = new TreeMap<>();
+    for (Map.Entry<String, JsonNode> member : object.properties()) {
+      JsonNode value = member.getValue();
+      if (value.isObject()) {
+        throw new PreflightException(member.getKey() + " must be a single value, not an object.");
+      }
+      given.put(
+          member.getKey(),
+          value.isArray()
+              ? value.valueStream().map(JsonNode::asText).collect(joining(","))
+              : value.isNull() ? "" : value.asText());
+    }
+    return Settings.parse(given);
+  }
+
+  Map<String, String> environment() {
+    return environment;
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  FileStore files() {
+    return files;
+  }
+
+  Optional<String> find(String variable) {
+    return Optional.ofNullable(Strings.emptyToNull(environment.get(variable)));
+  }
+
+  String require(String variable) {
+    return find(variable)
+        .orElseThrow(
+            () -> new PreflightException("The environment variable " + variable + " is not set."));
+  }
+
+  /** The copy's control steps, on the deployment's own metadata database. */
+  CopyControl openControl() {
+    return new CopyControl(
+        new SpannerMetadata(
+            new SpannerEndpoint(settings, environment).database(settings.metadataPath())),
+        files);
+  }
+
+  Migration openForCopy(Settings job) {
+    return open(job, job.copyDeadLetterDirectory(), CopyWorker.connectionsPerServer(job));
+  }
+
+  Migration openForReplication() {
+    // Only a person starts a new epoch. A poller that did would start one at each of its own
+    // restarts.
+    return open(
+        settings.without(Catalog.RESTART),
+        settings.replicateDeadLetterDirectory(),
+        BatchWriter.connectionsPerShard(settings));
+  }
+
+  private Migration open(Settings job, String deadLetterDirectory, int connections) {
+    if (find("K_SERVICE").isPresent() && !FileStore.isBucketPath(deadLetterDirectory)) {
+      throw new PreflightException(
+          "outputDirectory and deadLetterQueueDirectory must be gs:// paths here: rejected rows on a Cloud Run disk would vanish with it.");
+    }
+    return new Migration(job, environment, files, connections);
+  }
+}

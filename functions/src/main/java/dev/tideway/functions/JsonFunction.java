@@ -1,0 +1,82 @@
+package dev.tideway.functions;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.cloud.functions.HttpFunction;
+import com.google.cloud.functions.HttpRequest;
+import com.google.cloud.functions.HttpResponse;
+import dev.tideway.core.Json;
+import dev.tideway.core.OutageException;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.TidewayException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An HTTP function that takes JSON and gives JSON. Its status tells the caller whether to try
+ * again.
+ */
+abstract class JsonFunction<T> implements HttpFunction {
+  private static final Logger LOG = LoggerFactory.getLogger(JsonFunction.class);
+
+  /** Above Pub/Sub's largest message, in base64. */
+  private static final int MAX_REQUEST_BYTES = 16 << 20;
+
+  private static final int MAX_PROBLEMS = 100;
+
+  private final Class<T> requestType;
+
+  JsonFunction(Class<T> requestType) {
+    this.requestType = requestType;
+  }
+
+  abstract Object handle(T request);
+
+  @Override
+  public final void service(HttpRequest request, HttpResponse response) throws IOException {
+    Object answer;
+    try {
+      answer = handle(parse(request));
+    } catch (PreflightException e) {
+      LOG.error("Refused: {}", e.getMessage());
+      answer = failure(response, 400, e.problems().stream().limit(MAX_PROBLEMS).toList());
+    } catch (TidewayException e) {
+      LOG.error("Failed: {}", e.getMessage());
+      answer =
+          failure(
+              response,
+              e instanceof OutageException ? 503 : 500,
+              List.of(TidewayException.describe(e)));
+    }
+    response.setContentType("application/json");
+    response.getOutputStream().write(Json.write(answer).getBytes(UTF_8));
+  }
+
+  private T parse(HttpRequest request) throws IOException {
+    byte[] body = request.getInputStream().readNBytes(MAX_REQUEST_BYTES + 1);
+    if (!request.getMethod().equals("POST") || body.length > MAX_REQUEST_BYTES) {
+      throw new PreflightException("Expected a POST of at most " + MAX_REQUEST_BYTES + " bytes.");
+    }
+    try {
+      return Json.read(new String(body, UTF_8), requestType);
+    } catch (TidewayException e) {
+      throw new PreflightException(TidewayException.describe(e));
+    }
+  }
+
+  static <V> V required(@Nullable V member, String name) {
+    if (member == null) {
+      throw new PreflightException("The request lacks " + name + ".");
+    }
+    return member;
+  }
+
+  private static Object failure(HttpResponse response, int status, List<String> problems) {
+    response.setStatusCode(status);
+    return Map.of("problems", problems);
+  }
+}
