@@ -11,7 +11,7 @@ main:
         assign:
           - settings: ${default(arguments, json.decode("{}"))}
           - run: ${map.get(settings, "continueRun")}
-          # A round costs about 12 steps, and an execution has 100,000.
+          # A round costs about 13 steps, and an execution has 100,000.
           - roundsLeft: ${int(sys.get_env("TIDEWAY_ROUNDS_PER_EXECUTION", "4000"))}
     - isSuccessor:
         switch:

@@ -6,6 +6,7 @@ import com.google.longrunning.OperationsGrpc;
 import com.google.spanner.admin.database.v1.CreateDatabaseRequest;
 import com.google.spanner.admin.database.v1.DatabaseAdminGrpc;
 import com.google.spanner.admin.database.v1.DatabaseDialect;
+import com.google.spanner.admin.database.v1.DropDatabaseRequest;
 import com.google.spanner.admin.database.v1.UpdateDatabaseDdlRequest;
 import com.google.spanner.admin.instance.v1.CreateInstanceRequest;
 import com.google.spanner.admin.instance.v1.Instance;
@@ -91,6 +92,18 @@ public final class SpannerEmulator {
         "change the schema of " + database,
         channel ->
             await(channel, DatabaseAdminGrpc.newBlockingStub(channel).updateDatabaseDdl(request)));
+  }
+
+  /** A database that does not exist is no error. */
+  public void dropDatabase(String project, String instance, String database) {
+    DropDatabaseRequest request =
+        DropDatabaseRequest.newBuilder()
+            .setDatabase(instancePath(project, instance) + "/databases/" + database)
+            .build();
+    Rpc.call(
+        host,
+        "drop the Spanner database " + database,
+        channel -> DatabaseAdminGrpc.newBlockingStub(channel).dropDatabase(request));
   }
 
   private static void createInstance(Channel channel, String project, String instance) {

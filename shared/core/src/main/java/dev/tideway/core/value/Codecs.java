@@ -37,6 +37,10 @@ public final class Codecs {
           value -> Numbers.finiteDecimal((Double) value));
   private static final Codec FLOAT_AS_DOUBLE =
       new Codec(value -> Numbers.widen((Float) value), value -> Numbers.exactFloat((Double) value));
+  private static final Codec DOUBLE_AS_FLOAT =
+      new Codec(value -> Numbers.narrow((Double) value), value -> Numbers.widen((Float) value));
+  private static final Codec INTEGER_AS_FLOAT =
+      new Codec(value -> exactFloat((Long) value), value -> whole((Float) value));
   private static final Codec TEXT_AS_BYTES =
       new Codec(value -> ((String) value).getBytes(UTF_8), Codecs::utf8);
   private static final Codec BITS_AS_INTEGER =
@@ -85,20 +89,16 @@ public final class Codecs {
             });
     pairs.put(ValueKind.FLOAT32, SpannerType.FLOAT32, WireCodecs.FLOAT32);
     pairs.put(ValueKind.FLOAT32, SpannerType.FLOAT64, FLOAT_AS_DOUBLE.then(WireCodecs.FLOAT64));
-    Map.of(
-            ValueKind.INTEGER,
-            INTEGER_AS_DOUBLE,
-            ValueKind.DECIMAL,
-            DECIMAL_AS_DOUBLE,
-            ValueKind.FLOAT64,
-            Codec.IDENTITY)
+    pairs.put(ValueKind.INTEGER, SpannerType.FLOAT64, INTEGER_AS_DOUBLE.then(WireCodecs.FLOAT64));
+    pairs.put(ValueKind.INTEGER, SpannerType.FLOAT32, INTEGER_AS_FLOAT.then(WireCodecs.FLOAT32));
+    Map.of(ValueKind.DECIMAL, DECIMAL_AS_DOUBLE, ValueKind.FLOAT64, Codec.IDENTITY)
         .forEach(
             (kind, asDouble) -> {
               pairs.put(kind, SpannerType.FLOAT64, asDouble.then(WireCodecs.FLOAT64));
               pairs.put(
                   kind,
                   SpannerType.FLOAT32,
-                  asDouble.then(reversed(FLOAT_AS_DOUBLE)).then(WireCodecs.FLOAT32));
+                  asDouble.then(DOUBLE_AS_FLOAT).then(WireCodecs.FLOAT32));
             });
     for (ValueKind kind : List.of(ValueKind.TEXT, ValueKind.JSON)) {
       pairs.put(kind, SpannerType.JSON, WireCodecs.JSON);
@@ -166,6 +166,13 @@ public final class Codecs {
       throw ValueException.of(value, "would be rounded in a float");
     }
     return nearest;
+  }
+
+  private static float exactFloat(long value) throws ValueException {
+    if ((float) value != exactly(value)) {
+      throw ValueException.of(value, "would be rounded in a 32-bit float");
+    }
+    return (float) value;
   }
 
   private static long whole(double value) throws ValueException {

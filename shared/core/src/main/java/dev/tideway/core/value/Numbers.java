@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.collect.ImmutableSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 
 /** Conversions between kinds of number that refuse to round. */
 public final class Numbers {
@@ -62,33 +61,26 @@ public final class Numbers {
     return value == 0 && text.startsWith("-") ? -0.0 : value;
   }
 
-  /**
-   * The double that is this number, or that reads as this number when printed with as many digits.
-   */
+  /** The double whose shortest digits are this number. */
   static double exactDouble(BigDecimal value) throws ValueException {
     double nearest = value.doubleValue();
-    if (Double.isFinite(nearest)) {
-      // The digits before the point always count: 2^63 must not pass for its neighbours.
-      int scale =
-          Math.abs(nearest) < 1e21
-              ? Math.max(value.stripTrailingZeros().scale(), 0)
-              : value.stripTrailingZeros().scale();
-      if (BigDecimal.valueOf(nearest).compareTo(value) == 0
-          || new BigDecimal(nearest).setScale(scale, RoundingMode.HALF_EVEN).compareTo(value)
-              == 0) {
-        return nearest;
-      }
+    if (!Double.isFinite(nearest) || finiteDecimal(nearest).compareTo(value) != 0) {
+      throw ValueException.of(value, "would be rounded in a 64-bit float");
     }
-    throw ValueException.of(value, "would be rounded in a 64-bit float");
+    return nearest;
   }
 
   /** The float that is this double, or that prints as it. */
   static float exactFloat(double value) throws ValueException {
-    float nearest = (float) value;
-    if (Double.isNaN(value) || nearest == value || widen(nearest) == value) {
-      return nearest;
+    return (float) value == value ? (float) value : narrow(value);
+  }
+
+  /** The inverse of {@link #widen}. */
+  static float narrow(double value) throws ValueException {
+    if (!Double.isNaN(value) && widen((float) value) != value) {
+      throw ValueException.of(value, "would be rounded in a 32-bit float");
     }
-    throw ValueException.of(value, "would be rounded in a 32-bit float");
+    return (float) value;
   }
 
   /**

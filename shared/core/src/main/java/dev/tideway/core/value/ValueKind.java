@@ -2,6 +2,7 @@ package dev.tideway.core.value;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.Ascii;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -42,6 +43,13 @@ public enum ValueKind {
     }
     if (value instanceof Instant instant) {
       return TimeText.rfc3339(instant);
+    }
+    // The shortest digits, whichever JDK runs this.
+    if (value instanceof Double number) {
+      return NumberOutput.toString(number, true);
+    }
+    if (value instanceof Float number) {
+      return NumberOutput.toString(number, true);
     }
     if (value instanceof byte[] bytes) {
       return HexFormat.of().formatHex(bytes);

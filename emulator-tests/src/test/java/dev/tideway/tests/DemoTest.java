@@ -1,0 +1,33 @@
+package dev.tideway.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import dev.tideway.tests.kit.Launched;
+import dev.tideway.tests.kit.Result;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DemoTest {
+  @ParameterizedTest
+  @CsvSource({"demo --json, PostgreSQL", "demo --json --sourceType=mysql, MySQL"})
+  void endsWithBothSidesEqual(String command, String title, @TempDir Path folder) {
+    Result demo =
+        new Launched(folder, Map.of(), Splitter.on(' ').splitToList(command)).await().expect(0);
+
+    assertThat(demo.err())
+        .contains(
+            "two " + title + " shards",
+            "workflow",
+            "Pub/Sub",
+            "75 different",
+            "Both sides are equal");
+    assertThat(demo.json().at("/copy/written").asLong()).isEqualTo(8400);
+    assertThat(demo.json().at("/replicate/applied").asLong()).isEqualTo(975);
+    assertThat(demo.json().path("comparison").toString())
+        .isEqualTo("{\"equal\":8700,\"missing\":0,\"extra\":0,\"different\":0,\"clean\":true}");
+  }
+}

@@ -1,0 +1,102 @@
+package dev.tideway.tests.kit;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.cloud.spanner.DatabaseClient;
+import com.google.cloud.spanner.Statement;
+import com.google.cloud.spanner.Struct;
+import com.google.common.collect.Sets;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Judges both sides through plain JDBC and Google's ordinary client, with none of Tideway's codecs.
+ */
+public final class Comparisons {
+  private Comparisons() {}
+
+  /**
+   * Every shard's rows are Spanner's. The columns are in the same order, after the shard column
+   * where there is one.
+   */
+  public static void assertEqual(Scenario scenario, String... tables) {
+    for (String table : tables) {
+      List<String> expected = new ArrayList<>();
+      for (Shard shard : scenario.shards) {
+        shard
+            .query("SELECT * FROM \"" + table + "\"", Comparisons::sourceText)
+            .forEach(row -> expected.add(shard.id().isEmpty() ? row : shard.id() + "," + row));
+      }
+      List<String> actual =
+          scenario.inSpanner(
+              "SELECT * FROM "
+                  + (scenario.client().getDialect() == com.google.cloud.spanner.Dialect.POSTGRESQL
+                      ? '"' + table + '"'
+                      : '`' + table + '`'));
+      assertThat(
+              Sets.symmetricDifference(new HashSet<>(expected), new HashSet<>(actual)).stream()
+                  .sorted()
+                  .limit(10))
+          .as("rows of %s on one side only", table)
+          .isEmpty();
+      assertThat(actual).hasSameSizeAs(expected);
+    }
+  }
+
+  private static String sourceText(ResultSet row, int column) throws SQLException {
+    if (row.getString(column) == null) {
+      return "NULL";
+    }
+    return switch (row.getMetaData().getColumnType(column)) {
+      case Types.DECIMAL, Types.NUMERIC ->
+          row.getBigDecimal(column).stripTrailingZeros().toPlainString();
+      case Types.DOUBLE -> Double.toString(row.getDouble(column));
+      case Types.BIT, Types.BOOLEAN -> Boolean.toString(row.getBoolean(column));
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY ->
+          HexFormat.of().formatHex(row.getBytes(column));
+      case Types.TIMESTAMP ->
+          Instant.parse(row.getString(column).replace(' ', 'T').replace("+00", "") + "Z")
+              .toString();
+      default -> row.getString(column);
+    };
+  }
+
+  static List<String> rows(DatabaseClient client, String query) {
+    List<String> rows = new ArrayList<>();
+    try (var result = client.singleUse().executeQuery(Statement.of(query))) {
+      while (result.next()) {
+        Struct row = result.getCurrentRowAsStruct();
+        rows.add(
+            IntStream.range(0, row.getColumnCount())
+                .mapToObj(column -> spannerText(row, column))
+                .collect(joining(",")));
+      }
+    }
+    return rows;
+  }
+
+  private static String spannerText(Struct row, int column) {
+    if (row.isNull(column)) {
+      return "NULL";
+    }
+    return switch (row.getColumnType(column).getCode()) {
+      case NUMERIC -> row.getBigDecimal(column).stripTrailingZeros().toPlainString();
+      case PG_NUMERIC -> new BigDecimal(row.getString(column)).stripTrailingZeros().toPlainString();
+      case BYTES -> HexFormat.of().formatHex(row.getBytes(column).toByteArray());
+      case TIMESTAMP -> Instant.parse(row.getTimestamp(column).toString()).toString();
+      case STRING -> row.getString(column);
+      case JSON -> row.getJson(column);
+      case PG_JSONB -> row.getPgJsonb(column);
+      default -> row.getValue(column).toString();
+    };
+  }
+}

@@ -1,0 +1,88 @@
+package dev.tideway.tests.kit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** A run of ./tideway, as a user would start it. */
+public final class Launched implements AutoCloseable {
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  public Launched(Path folder, Map<String, String> environment, List<String> arguments) {
+    try {
+      out = Files.createTempFile(folder, "out", ".txt");
+      err = Files.createTempFile(folder, "err", ".txt");
+      List<String> command =
+          new ArrayList<>(
+              List.of(Path.of(System.getProperty("tideway.root"), "tideway").toString()));
+      command.addAll(arguments);
+      ProcessBuilder builder =
+          new ProcessBuilder(command)
+              .directory(folder.toFile())
+              .redirectOutput(out.toFile())
+              .redirectError(err.toFile());
+      builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+      builder
+          .environment()
+          .put(
+              "JDK_JAVA_OPTIONS",
+              "-Duser.timezone="
+                  + System.getProperty("user.timezone")
+                  + " -Djdk.net.hosts.file="
+                  + System.getProperty("jdk.net.hosts.file"));
+      builder.environment().putAll(environment);
+      process = builder.start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Result await() {
+    int status = process.onExit().orTimeout(4, TimeUnit.MINUTES).join().exitValue();
+    return new Result(status, read(out), err());
+  }
+
+  /** Without the JVM's note on the options that the test gave it. */
+  public String err() {
+    return read(err).replaceFirst("NOTE: Picked up JDK_JAVA_OPTIONS.*\n", "");
+  }
+
+  /** SIGTERM. */
+  public Result stop() {
+    process.destroy();
+    return await();
+  }
+
+  /** SIGKILL. Returns the processes that it had started. */
+  @CanIgnoreReturnValue
+  public List<ProcessHandle> kill() {
+    assertThat(process.isAlive()).as("still running: %s", err()).isTrue();
+    List<ProcessHandle> children = process.descendants().toList();
+    process.destroyForcibly().onExit().join();
+    return children;
+  }
+
+  private static String read(Path file) {
+    try {
+      return Files.readString(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly();
+  }
+}

@@ -1,0 +1,149 @@
+package dev.tideway.replicate;
+
+import dev.tideway.core.OutageException;
+import dev.tideway.core.schema.ForeignKey;
+import dev.tideway.core.schema.SourceColumn;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.schema.SourceType;
+import dev.tideway.core.schema.SpannerColumn;
+import dev.tideway.core.schema.SpannerTable;
+import dev.tideway.core.settings.ShardConfig;
+import dev.tideway.core.source.Checkpoint;
+import dev.tideway.core.source.CheckpointId;
+import dev.tideway.core.source.Key;
+import dev.tideway.core.source.KeyRange;
+import dev.tideway.core.source.RowCursor;
+import dev.tideway.core.source.RowException;
+import dev.tideway.core.source.ShardTransaction;
+import dev.tideway.core.source.Source;
+import dev.tideway.core.value.SpannerType;
+import dev.tideway.core.value.ValueKind;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+
+/** A shard with one table, t(id, v), whose commits can fail before or after they take effect. */
+final class MemoryShard implements Source {
+  static final SpannerTable SPANNER_TABLE =
+      new SpannerTable(
+          "t",
+          Stream.of("id", "v")
+              .map(name -> new SpannerColumn(name, "INT64", SpannerType.INT64, true, false, false))
+              .toList(),
+          List.of("id"),
+          List.of(),
+          0);
+
+  private static final SourceType INTEGER =
+      new SourceType() {
+        @Override
+        public ValueKind kind() {
+          return ValueKind.INTEGER;
+        }
+
+        @Override
+        public Object fit(Object value) {
+          return value;
+        }
+      };
+
+  record Contents(Map<Long, Long> rows, Optional<Checkpoint> checkpoint) {}
+
+  enum Fault {
+    NONE,
+    ROLLS_BACK,
+    LOSES_THE_REPLY
+  }
+
+  Contents contents = new Contents(Map.of(), Optional.empty());
+  Fault nextCommit = Fault.NONE;
+
+  @Override
+  public ShardConfig config() {
+    return new ShardConfig("", "memory", OptionalInt.empty(), "", "", "", "", Map.of());
+  }
+
+  @Override
+  public List<SourceTable> readSchema() {
+    List<SourceColumn> columns =
+        Stream.of("id", "v")
+            .map(name -> new SourceColumn(name, "bigint", Optional.of(INTEGER), true, false, false))
+            .toList();
+    return List.of(new SourceTable("t", columns, List.of("id"), false, List.of(), true, false, 0));
+  }
+
+  @Override
+  public ShardTransaction lockCheckpoint(CheckpointId id) {
+    Map<Long, Long> rows = new HashMap<>(contents.rows());
+    return new ShardTransaction() {
+      @Override
+      public Optional<Checkpoint> checkpoint() {
+        return contents.checkpoint();
+      }
+
+      @Override
+      public void upsert(SourceTable table, List<SourceColumn> columns, List<Object[]> values) {
+        values.forEach(row -> rows.put((Long) row[0], (Long) row[1]));
+      }
+
+      @Override
+      public void delete(SourceTable table, List<Object[]> keys, List<ForeignKey> guarded) {
+        keys.forEach(key -> rows.remove((Long) key[0]));
+      }
+
+      @Override
+      public void attempt(Writes writes) throws RowException {
+        writes.run();
+      }
+
+      @Override
+      public void commit(Checkpoint next) {
+        if (nextCommit != Fault.ROLLS_BACK) {
+          contents = new Contents(rows, Optional.of(next));
+        }
+        if (nextCommit != Fault.NONE) {
+          throw new OutageException(nextCommit.name(), null);
+        }
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public Optional<Checkpoint> readCheckpoint(CheckpointId id) {
+    return contents.checkpoint();
+  }
+
+  @Override
+  public RowCursor read(SourceTable table, List<SourceColumn> columns, KeyRange range) {
+    throw new AssertionError("A writer does not read ranges");
+  }
+
+  @Override
+  public Optional<Key> keyAfter(SourceTable table, KeyRange range, long rows) {
+    throw new AssertionError("A writer does not read ranges");
+  }
+
+  @Override
+  public boolean isReadOnly() {
+    return false;
+  }
+
+  @Override
+  public boolean hasCheckpointTable(CheckpointId id) {
+    return true;
+  }
+
+  @Override
+  public void createCheckpointTable(CheckpointId id) {
+    throw new AssertionError("It has one");
+  }
+
+  @Override
+  public void close() {}
+}
