@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.spanner.Key;
 import com.google.cloud.spanner.Mutation;
+import com.google.cloud.spanner.Statement;
 import com.google.common.base.CaseFormat;
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
@@ -17,6 +18,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -130,10 +132,24 @@ class ChinookTest {
 
   private Set<String> partitionsNow() {
     Instant now = Instant.now();
-    return Set.copyOf(
-        scenario.inSpanner(
-            "SELECT p.token FROM READ_changes('%s', '%s', NULL, 1000) r, UNNEST(r.ChangeRecord) c, UNNEST(c.child_partitions_record) k, UNNEST(k.child_partitions) p"
-                .formatted(now, now)));
+    Set<String> tokens = new HashSet<>();
+    try (var result =
+        scenario
+            .client()
+            .singleUse()
+            .executeQuery(
+                Statement.of(
+                    "SELECT ChangeRecord FROM READ_changes('%s', '%s', NULL, 1000)"
+                        .formatted(now, now)))) {
+      while (result.next()) {
+        result.getStructList(0).stream()
+            .flatMap(record -> record.getStructList("child_partitions_record").stream())
+            .flatMap(record -> record.getStructList("child_partitions").stream())
+            .forEach(child -> tokens.add(child.getString("token")));
+      }
+    }
+    assertThat(tokens).isNotEmpty();
+    return tokens;
   }
 
   /** Children come before their parents, and deleted parents before their children. */

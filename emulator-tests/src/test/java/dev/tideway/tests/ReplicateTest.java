@@ -15,7 +15,6 @@ import dev.tideway.tests.kit.Servers;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -268,8 +267,8 @@ class ReplicateTest {
           .transact("INSERT INTO t (id) VALUES (1)");
       scenario.replicate().expect(0);
       scenario.transact("INSERT INTO t (id) VALUES (2)");
-      String later = "--startTimestamp=" + Instant.now();
       scenario.transact("INSERT INTO t (id) VALUES (3)");
+      String later = scenario.untilNow().replace("end", "start");
 
       assertThat(scenario.run("replicate", later, scenario.untilNow()).expect(2).err())
           .contains("would skip the changes since");

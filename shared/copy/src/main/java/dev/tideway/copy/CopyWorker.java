@@ -58,12 +58,10 @@ public final class CopyWorker {
   public void run(CopyTask task) {
     Stopwatch spent = Stopwatch.createStarted();
     BooleanSupplier timeIsUp = () -> spent.elapsed().compareTo(budget) >= 0;
+    // Once the time is up, each range that is left gets one commit and is handed back.
     for (String range : task.ranges()) {
       Lease.take(migration.metadata(), new Ledger(task.run()), range)
           .ifPresent(lease -> work(lease, timeIsUp));
-      if (timeIsUp.getAsBoolean()) {
-        return;
-      }
     }
   }
 
