@@ -18,5 +18,14 @@
       <groupId>dev.tideway</groupId>
       <artifactId>tideway-spanner</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

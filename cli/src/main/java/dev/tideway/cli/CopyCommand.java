@@ -8,11 +8,11 @@ import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.CopyReport;
-import dev.tideway.copy.CopyWorker;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.Threads;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.spanner.Migration;
 import java.time.Duration;
@@ -27,8 +27,7 @@ public final class CopyCommand {
   public static Outcome run(Invocation invocation) {
     Console console = invocation.console();
     Stopwatch elapsed = Stopwatch.createStarted();
-    try (Migration migration =
-        invocation.open(CopyWorker.connectionsPerServer(invocation.settings()))) {
+    try (Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()))) {
       CopyPreflight checked = new CopyPreflight(migration);
       checked.warnings().forEach(warning -> console.say("Warning: " + warning));
       CopyControl control = new CopyControl(migration.metadata(), migration.files());
@@ -71,8 +70,11 @@ public final class CopyCommand {
             .formatted(
                 done ? "Copied" : "So far copied",
                 Console.count(report.written(), "row"),
-                Console.count(report.tables().size(), "table"),
+                Console.count(report.tableCount(), "table"),
                 Console.span(elapsed)));
+    if (report.filtered() > 0) {
+      console.say("The transformer filtered out " + Console.count(report.filtered(), "row") + ".");
+    }
     if (report.rejected() > 0) {
       String tables =
           report.tables().entrySet().stream()
@@ -81,11 +83,14 @@ public final class CopyCommand {
               .map(table -> table.getKey() + " " + table.getValue().rejected())
               .collect(joining(", "));
       console.say(
-          "Rejected %s (%s). Each is stored, with its cause, in %s."
+          "Rejected %s (%s). Each is stored, with its cause, in %s. Once that is fixed, run tideway replay."
               .formatted(
                   Console.count(report.rejected(), "row"),
                   tables,
                   FileStore.join(report.deadLetterDirectory(), "severe")));
+    }
+    if (!report.reportFile().isEmpty()) {
+      console.say("The report is in " + report.reportFile() + ".");
     }
     if (!done) {
       console.say("Once the cause is fixed, run the same command again to resume.");

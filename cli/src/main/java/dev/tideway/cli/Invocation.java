@@ -6,7 +6,8 @@ import dev.tideway.cli.runner.ProcessRunner;
 import dev.tideway.cli.runner.Runner;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
-import dev.tideway.gcp.AnyFileStore;
+import dev.tideway.core.source.ConnectionLimits;
+import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.spanner.Migration;
 import java.time.Duration;
 import java.util.Map;
@@ -28,8 +29,8 @@ public record Invocation(
     var unused = Uninterruptibles.awaitUninterruptibly(stop, time);
   }
 
-  public Migration open(int connectionsPerShard) {
-    return new Migration(settings, environment, new AnyFileStore(environment), connectionsPerShard);
+  public Migration open(ConnectionLimits limits) {
+    return new Migration(settings, GoogleCloud.surroundings(environment), limits);
   }
 
   Runner runner(Migration migration) {

@@ -6,7 +6,9 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Strings;
 import dev.tideway.cli.runner.Runner;
 import dev.tideway.core.settings.Catalog;
-import dev.tideway.replicate.BatchWriter;
+import dev.tideway.core.settings.ReplicateSettings;
+import dev.tideway.core.settings.SourceSettings;
+import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.replicate.Epoch;
 import dev.tideway.replicate.ReplicatePreflight;
 import dev.tideway.replicate.ReplicationWatch;
@@ -52,7 +54,7 @@ public final class ReplicateCommand {
   private ReplicateCommand(Invocation invocation) {
     this.invocation = invocation;
     this.console = invocation.console();
-    this.end = invocation.settings().find(Catalog.END);
+    this.end = invocation.settings().find(ReplicateSettings.END);
   }
 
   public static Outcome run(Invocation invocation) {
@@ -62,10 +64,10 @@ public final class ReplicateCommand {
             Catalog.PROJECT,
             Catalog.INSTANCE,
             Catalog.DATABASE,
-            Catalog.SOURCE_CONFIG,
-            Catalog.CHANGE_STREAM);
+            SourceSettings.SOURCE_CONFIG,
+            ReplicateSettings.CHANGE_STREAM);
     try (Migration migration =
-        invocation.open(BatchWriter.connectionsPerShard(invocation.settings()))) {
+        invocation.open(ConnectionLimits.forReplication(invocation.settings()))) {
       return new ReplicateCommand(invocation).replicate(migration);
     }
   }

@@ -7,6 +7,8 @@ import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Setting;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SettingsFile;
+import dev.tideway.core.settings.SourceSettings;
+import dev.tideway.core.store.FileStore;
 import dev.tideway.gcp.AnyFileStore;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -105,7 +107,14 @@ final class SettingsOptions {
             findings.attempt(() -> Settings.parse(parameters)),
             findings.attempt(() -> Settings.parse(options)));
     findings.refuseIfAnyProblem();
-    return layers.stream().flatMap(Optional::stream).reduce(Settings::overriddenBy).orElseThrow();
+    Settings settings =
+        layers.stream().flatMap(Optional::stream).reduce(Settings::overriddenBy).orElseThrow();
+    if (FileStore.isBucketPath(config)
+        && settings.find(SourceSettings.DISABLED_ALGORITHMS).isPresent()) {
+      throw new PreflightException(
+          "disabledAlgorithms must be set before the first TLS connection, so --config must be a local file.");
+    }
+    return settings;
   }
 
   private static List<Map.Entry<String, String>> unmatched(List<String> words) {

@@ -9,6 +9,8 @@ import dev.tideway.cli.demo.Demo;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.localstack.LocalStackException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -57,7 +59,12 @@ public final class Tideway {
               "replicate",
               "Apply Spanner's changes to the source, until stopped or endTimestamp.",
               "tideway replicate --config tideway.json --changeStreamName=everything",
-              ReplicateCommand::run));
+              ReplicateCommand::run),
+          new Command(
+              "replay",
+              "Try the dead letters again, once.",
+              "tideway replay --config tideway.json",
+              ReplayCommand::run));
 
   private final Map<String, String> environment;
   private final PrintStream out;
@@ -81,6 +88,8 @@ public final class Tideway {
             System.getenv(),
             new PrintStream(System.out, true, UTF_8),
             new Console(System.err, () -> CLibrary.isatty(STANDARD_ERROR) == 1));
+    // What a user's plug-in prints must not mix with the JSON.
+    System.setOut(System.err);
     CompletableFuture<Integer> status = new CompletableFuture<>();
     // On a signal the command gets time to wind down, and its own status is the process's.
     Runtime.getRuntime()
@@ -137,10 +146,10 @@ public final class Tideway {
 
   private Outcome execute(ParseResult parsed) {
     Command command = (Command) parsed.commandSpec().userObject();
-    return command
-        .action()
-        .apply(
-            new Invocation(SettingsOptions.read(parsed, environment), environment, console, stop));
+    Settings settings = SettingsOptions.read(parsed, environment);
+    settings.notice().ifPresent(console::say);
+    SourceSettings.configureTls(settings);
+    return command.action().apply(new Invocation(settings, environment, console, stop));
   }
 
   private Outcome failure(ExitStatus status, List<String> problems, Throwable cause) {

@@ -6,12 +6,17 @@ import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.TaskQueue;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.gcp.CloudTaskQueue;
 import dev.tideway.spanner.Migration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The steps that the workflow calls: plan, advance and finish. */
 public final class ControlFunction extends JsonFunction<ControlFunction.Request> {
+  private static final Logger LOG = LoggerFactory.getLogger(ControlFunction.class);
+
   /** Plan takes {@code settings}; the others take {@code run}. */
   public record Request(@Nullable String step, @Nullable JsonNode settings, @Nullable String run) {}
 
@@ -48,6 +53,21 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
               + deployment.settings().metadataPath()
               + ". Leave projectId, metadataInstance and metadataDatabase out of the argument.");
     }
+    if (!deployment
+        .settings()
+        .overriddenBy(job.withoutSecrets())
+        .asMap()
+        .entrySet()
+        .containsAll(job.asMap().entrySet())) {
+      throw new PreflightException(
+          "The argument holds a password in plain text, which would have to be stored to reach the copy functions. Give its name in Secret Manager, or encrypt it and give KMSEncryptionKey.");
+    }
+    if (!job.find(SourceSettings.DISABLED_ALGORITHMS)
+        .equals(deployment.settings().find(SourceSettings.DISABLED_ALGORITHMS))) {
+      throw new PreflightException(
+          "disabledAlgorithms holds for a whole process. Set it in the deployment, and leave it out of the argument.");
+    }
+    arguments.notice().ifPresent(LOG::info);
     try (Migration migration = deployment.openForCopy(job)) {
       return control.plan(new CopyPreflight(migration));
     }

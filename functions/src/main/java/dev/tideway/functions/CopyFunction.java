@@ -20,7 +20,7 @@ public final class CopyFunction extends JsonFunction<CopyTask> {
   private final CopyControl control = deployment.openControl();
   private final Map<String, Loaded> byPlan = new HashMap<>();
 
-  /** Connections and schemas, which outlast a task. */
+  /** Schemas and plug-ins, which outlast a task. */
   private record Loaded(Migration migration, CopyWorker worker, Stopwatch unused) {}
 
   public CopyFunction() {
@@ -30,16 +30,25 @@ public final class CopyFunction extends JsonFunction<CopyTask> {
   @Override
   Object handle(CopyTask task) {
     required(task.ranges(), "ranges");
-    workerFor(control.brief(required(task.run(), "run"))).run(task);
+    Loaded loaded = load(control.brief(required(task.run(), "run")));
+    try {
+      loaded.worker().run(task);
+    } finally {
+      // The task's connection counts against a cap that other instances share.
+      loaded.migration().shards().releaseIdle();
+    }
     return Map.of();
   }
 
-  private synchronized CopyWorker workerFor(CopyControl.Brief brief) {
+  private synchronized Loaded load(CopyControl.Brief brief) {
     Loaded loaded =
         byPlan.computeIfAbsent(
             brief.plan(),
             plan -> {
-              Migration migration = deployment.openForCopy(Settings.parse(brief.settings()));
+              // The ledger holds no password; that comes from the deployment.
+              Migration migration =
+                  deployment.openForCopy(
+                      deployment.settings().overriddenBy(Settings.parse(brief.settings())));
               return new Loaded(
                   migration,
                   new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET),
@@ -52,6 +61,6 @@ public final class CopyFunction extends JsonFunction<CopyTask> {
             .toList();
     byPlan.values().removeAll(stale);
     stale.forEach(other -> other.migration().close());
-    return loaded.worker();
+    return loaded;
   }
 }

@@ -5,14 +5,16 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import dev.tideway.copy.CopyControl;
-import dev.tideway.copy.CopyWorker;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
+import dev.tideway.core.Surroundings;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.SourceSettings;
+import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.FileStore;
-import dev.tideway.gcp.AnyFileStore;
-import dev.tideway.replicate.BatchWriter;
+import dev.tideway.gcp.GoogleCloud;
+import dev.tideway.gcp.ShardTopics;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SpannerEndpoint;
 import dev.tideway.spanner.SpannerMetadata;
@@ -43,12 +45,13 @@ public final class Deployment {
 
   private final Map<String, String> environment;
   private final Settings settings;
-  private final FileStore files;
+  private final Surroundings surroundings;
 
   Deployment(Map<String, String> environment) {
     this.environment = environment;
     this.settings = parseSettings(Json.read(require(SETTINGS), JsonNode.class));
-    this.files = new AnyFileStore(environment);
+    SourceSettings.configureTls(settings);
+    this.surroundings = GoogleCloud.surroundings(environment);
   }
 
   /** From a JSON object, whose values may be text, numbers, booleans or lists of them. */
@@ -80,10 +83,6 @@ public final class Deployment {
     return settings;
   }
 
-  FileStore files() {
-    return files;
-  }
-
   Optional<String> find(String variable) {
     return Optional.ofNullable(Strings.emptyToNull(environment.get(variable)));
   }
@@ -99,11 +98,11 @@ public final class Deployment {
     return new CopyControl(
         new SpannerMetadata(
             new SpannerEndpoint(settings, environment).database(settings.metadataPath())),
-        files);
+        surroundings.files());
   }
 
   Migration openForCopy(Settings job) {
-    return open(job, job.copyDeadLetterDirectory(), CopyWorker.connectionsPerServer(job));
+    return open(job, job.copyDeadLetterDirectory(), ConnectionLimits.forCopy(job));
   }
 
   Migration openForReplication() {
@@ -112,14 +111,14 @@ public final class Deployment {
     return open(
         settings.without(Catalog.RESTART),
         settings.replicateDeadLetterDirectory(),
-        BatchWriter.connectionsPerShard(settings));
+        ConnectionLimits.forReplication(settings));
   }
 
-  private Migration open(Settings job, String deadLetterDirectory, int connections) {
+  private Migration open(Settings job, String deadLetterDirectory, ConnectionLimits connections) {
     if (find("K_SERVICE").isPresent() && !FileStore.isBucketPath(deadLetterDirectory)) {
       throw new PreflightException(
           "outputDirectory and deadLetterQueueDirectory must be gs:// paths here: rejected rows on a Cloud Run disk would vanish with it.");
     }
-    return new Migration(job, environment, files, connections);
+    return new Migration(job, surroundings, connections);
   }
 }

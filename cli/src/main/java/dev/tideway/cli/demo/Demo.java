@@ -16,6 +16,8 @@ import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.SourceSettings;
+import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.gcp.PubSubTransport;
 import dev.tideway.localstack.LocalStack;
 import dev.tideway.localstack.SpannerEmulator;
@@ -66,8 +68,8 @@ public final class Demo {
   public static Outcome run(Invocation invocation) {
     Map<String, String> given = invocation.settings().asMap();
     String type =
-        given.containsKey(Catalog.SOURCE_TYPE.name())
-            ? invocation.settings().get(Catalog.SOURCE_TYPE)
+        given.containsKey(SourceSettings.SOURCE_TYPE.name())
+            ? invocation.settings().get(SourceSettings.SOURCE_TYPE)
             : "postgresql";
     Database database = DATABASES.get(type);
     if (database == null) {
@@ -183,7 +185,7 @@ public final class Demo {
   }
 
   private Differences compare() {
-    try (Migration migration = inner().open(1)) {
+    try (Migration migration = inner().open(new ConnectionLimits(1, 1))) {
       return Comparison.run(migration);
     }
   }

@@ -74,6 +74,7 @@ public final class EmulatorsRunner implements Runner {
 
   @Override
   public CopyReport copy(CopyPreflight checked) {
+    migration.shards().releaseIdle();
     environment.put(
         CloudTaskQueue.EMULATOR_VARIABLE, stack.startTasks(TasksStandIn.Options.defaults()).host());
     environment.put(Deployment.QUEUE, project() + "/locations/local/queues/tideway");
@@ -88,7 +89,7 @@ public final class EmulatorsRunner implements Runner {
             "workflow",
             () -> {
               WorkflowsStandIn.Execution execution =
-                  workflows.execute(Json.write(migration.settings().asMap()));
+                  workflows.execute(Json.write(migration.settings().withoutSecrets().asMap()));
               while (execution.succeeded() && execution.result().has("successor")) {
                 execution = workflows.await(execution.result().path("successor").asText());
               }

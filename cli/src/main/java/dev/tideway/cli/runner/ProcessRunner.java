@@ -1,5 +1,6 @@
 package dev.tideway.cli.runner;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
@@ -7,6 +8,7 @@ import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.CopyReport;
+import dev.tideway.copy.CopyTask;
 import dev.tideway.copy.CopyWorker;
 import dev.tideway.copy.TaskQueue;
 import dev.tideway.core.OutageException;
@@ -31,7 +33,10 @@ public final class ProcessRunner implements Runner {
 
   private static final int WRITERS = 32;
 
+  private static final Duration TIME_TO_HAND_BACK = Duration.ofSeconds(5);
+
   private final Migration migration;
+  private final CopyWorker worker;
   private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("worker"));
   private final ExecutorService writers =
       Executors.newFixedThreadPool(WRITERS, Threads.named("writer"));
@@ -39,19 +44,28 @@ public final class ProcessRunner implements Runner {
 
   public ProcessRunner(Migration migration) {
     this.migration = migration;
+    this.worker = new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET);
   }
 
   @Override
   public CopyReport copy(CopyPreflight checked) {
     CopyControl control = new CopyControl(migration.metadata(), migration.files());
-    CopyWorker worker = new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET);
+
     // A task's end wakes the loop. How a task ended is in the ledger, or shows there as silence.
     Semaphore tasksEnded = new Semaphore(0);
     TaskQueue queue =
-        task -> {
-          var unused =
-              CompletableFuture.runAsync(() -> worker.run(task), workers)
-                  .whenComplete((result, failure) -> tasksEnded.release());
+        new TaskQueue() {
+          @Override
+          public void enqueue(CopyTask task) {
+            var unused =
+                CompletableFuture.runAsync(() -> worker.run(task), workers)
+                    .whenComplete((result, failure) -> tasksEnded.release());
+          }
+
+          @Override
+          public int capacity() {
+            return CopyWorker.tasksThatFit();
+          }
         };
     var patiently =
         Failsafe.with(
@@ -91,7 +105,9 @@ public final class ProcessRunner implements Runner {
     if (poller != null) {
       poller.close();
     }
-    workers.shutdownNow();
+    // Ranges that are handed back need not wait for their leases to end when the copy resumes.
+    worker.stop();
+    var unused = MoreExecutors.shutdownAndAwaitTermination(workers, TIME_TO_HAND_BACK);
     writers.shutdownNow();
   }
 }

@@ -1,19 +1,26 @@
 package dev.tideway.copy;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
+import com.google.common.math.IntMath;
 import dev.tideway.core.Names;
-import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.MetadataStore;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * One round of sequencing, within one transaction: close finished steps, start ready ones, and hand
@@ -49,17 +56,19 @@ final class Advance {
     this.settings = Settings.parse(work.run.settings());
   }
 
-  static Result run(Ledger ledger, MetadataStore.Transaction transaction, Instant now) {
+  static Result run(
+      Ledger ledger, MetadataStore.Transaction transaction, Instant now, int maxTasks) {
     Advance advance = new Advance(ledger, transaction, now);
     advance.closeFinishedSteps();
     advance.startReadySteps();
-    advance.handOutRanges();
+    advance.handOutRanges(maxTasks);
     return new Result(
         advance.work.progress(now), advance.tasks, advance.settings, advance.supersededLetters);
   }
 
   private void closeFinishedSteps() {
     Set<String> busy = work.stepsWithRanges();
+    Ledger.Run before = work.run;
     for (Ledger.StepState state : List.copyOf(work.steps.values())) {
       String name = state.step().name();
       if (!state.started() || busy.contains(name)) {
@@ -73,8 +82,10 @@ final class Advance {
         work.run = work.run.plus(state);
         transaction.delete(ledger.openSteps(), name);
         transaction.put(ledger.doneSteps(), name, state);
-        transaction.put(Ledger.RUNS, ledger.run(), work.run);
       }
+    }
+    if (!work.run.equals(before)) {
+      transaction.put(Ledger.RUNS, ledger.run(), work.run);
     }
   }
 
@@ -93,7 +104,7 @@ final class Advance {
                 step.pass() == Step.Pass.TOGETHER ? 1 : Integer.MAX_VALUE)) {
           Range.Extent whole =
               RangeCutter.whole(
-                  step.tables().getOrDefault(table, 0L), settings.get(Catalog.PARTITIONS));
+                  step.tables().getOrDefault(table, 0L), settings.get(CopySettings.PARTITIONS));
           work.run
               .servers()
               .keySet()
@@ -113,41 +124,44 @@ final class Advance {
     }
   }
 
-  private void handOutRanges() {
-    int cap = CopyWorker.connectionsPerServer(settings);
-    work.ranges.values().stream()
-        .collect(groupingBy(range -> work.run.servers().getOrDefault(range.shard(), "")))
-        .values()
-        .forEach(
-            ranges -> {
-              long inFlight =
-                  ranges.stream()
-                      .map(Range::claim)
-                      .filter(claim -> claim.occupiesWorker(now))
-                      .map(Claim::task)
-                      .distinct()
-                      .count();
-              List<Range> waiting = new ArrayList<>();
-              for (Range range : ranges) {
-                if (range.claim().needsTask(now) && range.claim().hopeless()) {
-                  String trouble = range.claim().trouble();
-                  put(
-                      range.with(
-                          range
-                              .claim()
-                              .failed(
-                                  trouble.isEmpty()
-                                      ? "No copy function finished a task for it. See the function's log and the queue."
-                                      : trouble)));
-                } else if (range.claim().needsTask(now)) {
-                  waiting.add(range);
-                }
-              }
-              int free = (int) (cap - inFlight);
-              if (free > 0) {
-                bundle(waiting, free).stream().limit(free).forEach(this::handOut);
-              }
-            });
+  private void handOutRanges(int maxTasks) {
+    Set<String> busySlots =
+        work.ranges.values().stream()
+            .map(Range::claim)
+            .filter(claim -> claim.occupiesWorker(now))
+            .map(Claim::slot)
+            .collect(toSet());
+    Map<String, List<Range>> waiting = new TreeMap<>();
+    for (Range range : List.copyOf(work.ranges.values())) {
+      Claim claim = range.claim();
+      if (claim.needsTask(now) && claim.hopeless()) {
+        put(
+            range.with(
+                claim.failed(
+                    claim.trouble().isEmpty()
+                        ? "No copy function finished a task for it. See the function's log and the queue."
+                        : claim.trouble())));
+      } else if (claim.needsTask(now)) {
+        waiting
+            .computeIfAbsent(
+                work.run.servers().getOrDefault(range.shard(), ""), server -> new ArrayList<>())
+            .add(range);
+      }
+    }
+    int cap = ConnectionLimits.forCopy(settings).perServer();
+    int share = IntMath.divide(maxTasks, Math.max(1, waiting.size()), RoundingMode.UP);
+    waiting.forEach(
+        (server, ranges) -> {
+          List<String> free =
+              IntStream.range(0, Math.min(cap, share))
+                  .mapToObj(number -> server + "#" + number)
+                  .filter(slot -> !busySlots.contains(slot))
+                  .limit(Math.max(0, maxTasks - busySlots.size() - tasks.size()))
+                  .toList();
+          if (!free.isEmpty()) {
+            Streams.forEachPair(bundle(ranges, free.size()).stream(), free.stream(), this::handOut);
+          }
+        });
   }
 
   /** Large ranges go alone and first, those still to be cut before all. Small ones share tasks. */
@@ -162,16 +176,19 @@ final class Advance {
         bundles.add(List.of(range));
       }
     }
-    bundles.addAll(
-        Lists.partition(
-            small, Math.min(MAX_RANGES_PER_TASK, 1 + Math.max(0, small.size() - 1) / free)));
+    // A task keeps to one shard, and so to one connection.
+    int perTask = Math.min(MAX_RANGES_PER_TASK, 1 + Math.max(0, small.size() - 1) / free);
+    small.stream()
+        .collect(groupingBy(Range::shard))
+        .values()
+        .forEach(ofShard -> bundles.addAll(Lists.partition(ofShard, perTask)));
     return bundles;
   }
 
-  private void handOut(List<Range> ranges) {
+  private void handOut(List<Range> ranges, String slot) {
     CopyTask task =
         new CopyTask(Names.random(), ledger.run(), ranges.stream().map(Range::id).toList());
-    ranges.forEach(range -> put(range.with(range.claim().queued(task.name(), now))));
+    ranges.forEach(range -> put(range.with(range.claim().queued(slot, now))));
     tasks.add(task);
   }
 

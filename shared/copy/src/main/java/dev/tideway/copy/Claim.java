@@ -9,7 +9,7 @@ import java.util.List;
  * Who has a range, and how it has fared. Nobody else takes the range before {@code until}, except
  * that any task may lease one that is only queued.
  *
- * @param task the task that was sent for it
+ * @param slot the connection to its server that it was last given
  * @param owner the worker that leased it last
  * @param version rises with each save by the owner, which tells a save whose reply was lost from
  *     one that failed
@@ -19,7 +19,7 @@ import java.util.List;
 record Claim(
     State state,
     Instant until,
-    String task,
+    String slot,
     String owner,
     long version,
     int setbacks,
@@ -49,7 +49,7 @@ record Claim(
   }
 
   boolean canBeLeased(Instant now) {
-    return state == State.QUEUED || needsTask(now);
+    return state == State.QUEUED || (state == State.LEASED && needsTask(now));
   }
 
   boolean hopeless() {
@@ -57,18 +57,19 @@ record Claim(
   }
 
   /** A queue may hold a task for minutes, so each further one is waited for twice as long. */
-  Claim queued(String name, Instant now) {
+  Claim queued(String freeSlot, Instant now) {
     Duration silence =
         Collections.min(List.of(FIRST_SILENCE.multipliedBy(1L << setbacks), MAX_SILENCE));
-    return new Claim(State.QUEUED, now.plus(silence), name, owner, version, setbacks + 1, trouble);
+    return new Claim(
+        State.QUEUED, now.plus(silence), freeSlot, owner, version, setbacks + 1, trouble);
   }
 
   Claim leased(String worker, Instant now) {
-    return new Claim(State.LEASED, now.plus(LEASE), task, worker, version + 1, setbacks, trouble);
+    return new Claim(State.LEASED, now.plus(LEASE), slot, worker, version + 1, setbacks, trouble);
   }
 
   Claim progressed() {
-    return new Claim(state, until, task, owner, version, 0, "");
+    return new Claim(state, until, slot, owner, version, 0, "");
   }
 
   Claim released() {

@@ -1,21 +1,21 @@
 package dev.tideway.copy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableMap;
+import dev.tideway.core.Json;
 import dev.tideway.core.Threads;
+import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Key;
-import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.spanner.Migration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +30,7 @@ import java.util.stream.Stream;
  * be repeated.
  */
 public final class CopyControl {
-  /** A workflow's variables hold 512 KB, so lists in answers are cut short. */
-  private static final int MAX_LISTED = 50;
-
-  private static final int MAX_TABLES_LISTED = 1000;
+  private static final int MAX_WARNING_LENGTH = 2000;
 
   private final MetadataStore store;
   private final FileStore files;
@@ -41,7 +38,11 @@ public final class CopyControl {
   /** A run that is ready to be advanced. */
   public record Planned(String run, boolean resumed, List<String> warnings) {
     public Planned {
-      warnings = List.copyOf(warnings.subList(0, Math.min(warnings.size(), MAX_LISTED)));
+      warnings =
+          warnings.stream()
+              .limit(CopyReport.MAX_LISTED)
+              .map(text -> Ascii.truncate(text, MAX_WARNING_LENGTH, "..."))
+              .toList();
     }
   }
 
@@ -61,41 +62,56 @@ public final class CopyControl {
   /** Enqueues the ranges that are ready, and again those that have gone silent. */
   public CopyProgress advance(String run, TaskQueue queue) {
     Advance.Result result =
-        store.transact(transaction -> Advance.run(new Ledger(run), transaction, Instant.now()));
+        store.transact(
+            transaction ->
+                Advance.run(new Ledger(run), transaction, Instant.now(), queue.capacity()));
     Threads.mapInParallel(
         result.tasks(),
         task -> {
           queue.enqueue(task);
           return task;
         });
-    result
-        .supersededLetters()
-        .forEach(new DeadLetters(files, result.settings().copyDeadLetterDirectory())::deleteAll);
+    new CopyFiles(result.settings(), files).discardAll(result.supersededLetters());
     return result.progress();
   }
 
   /** Reports on the run, and closes it if it is done, so that the next plan starts a new one. */
   public CopyReport finish(String run) {
     Ledger ledger = new Ledger(run);
-    return store.transact(
-        transaction -> {
-          OpenWork work = new OpenWork(ledger, transaction);
-          CopyProgress progress = work.progress(Instant.now());
-          if (progress.state() == CopyProgress.State.DONE) {
-            transaction.put(Ledger.RUNS, run, work.run.asFinished());
-          }
-          Counts all = progress.counts();
-          return new CopyReport(
-              run,
-              progress.state(),
-              all.read(),
-              all.written(),
-              all.filtered(),
-              all.rejected(),
-              countsByTable(work, transaction.list(ledger.doneSteps()).values()),
-              failures(work),
-              Settings.parse(work.run.settings()).copyDeadLetterDirectory());
-        });
+    CopyReport report = store.read(view -> report(ledger, view));
+    try {
+      files.write(report.reportFile(), Json.writeForPeople(report).getBytes(UTF_8));
+    } catch (TidewayException e) {
+      // It must not hide why the run is unfinished, nor let it pass for finished.
+      return report.failing(TidewayException.describe(e)).inBrief();
+    }
+    if (report.state() == CopyProgress.State.DONE) {
+      store.update(
+          transaction -> transaction.put(Ledger.RUNS, run, ledger.load(transaction).asFinished()));
+    }
+    return report.inBrief();
+  }
+
+  private CopyReport report(Ledger ledger, MetadataStore.View view) {
+    OpenWork work = new OpenWork(ledger, view);
+    CopyProgress progress = work.progress(Instant.now());
+    Settings settings = Settings.parse(work.run.settings());
+    Counts all = progress.counts();
+    Map<String, Counts> tables = countsByTable(work, view.list(ledger.doneSteps()).values());
+    return new CopyReport(
+        ledger.run(),
+        progress.state(),
+        all.read(),
+        all.written(),
+        all.filtered(),
+        all.rejected(),
+        tables.size(),
+        tables,
+        failures(work),
+        view.list(ledger.leftOut()).values().stream().flatMap(Stream::of).toList(),
+        view.list(ledger.positions()),
+        settings.copyDeadLetterDirectory(),
+        new CopyFiles(settings, files).report(ledger.run()));
   }
 
   public Brief brief(String run) {
@@ -122,12 +138,7 @@ public final class CopyControl {
     work.ranges.values().stream()
         .filter(range -> requireNonNull(work.steps.get(range.step())).step().counts())
         .forEach(range -> add.accept(range.tally().counts()));
-    return tables.size() <= MAX_TABLES_LISTED
-        ? tables
-        : tables.entrySet().stream()
-            .sorted(Comparator.comparing(table -> -table.getValue().rejected()))
-            .limit(MAX_TABLES_LISTED)
-            .collect(ImmutableMap.toImmutableMap(Map.Entry::getKey, Map.Entry::getValue));
+    return tables;
   }
 
   private static List<String> failures(OpenWork work) {
@@ -153,7 +164,7 @@ public final class CopyControl {
                             .filter(work.steps::containsKey)
                             .collect(joining(" and "))
                         + ".");
-    return Stream.concat(failed, waiting).limit(MAX_LISTED).toList();
+    return Stream.concat(failed, waiting).toList();
   }
 
   private static String describe(List<Range> alike) {

@@ -1,59 +1,69 @@
 package dev.tideway.copy;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import dev.tideway.core.Findings;
-import dev.tideway.core.schema.NameMatcher;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.schema.ColumnMapping;
 import dev.tideway.core.schema.SchemaMapping;
+import dev.tideway.core.schema.SourceType;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.TableMapping;
-import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.CopySettings;
+import dev.tideway.core.settings.MappingSettings;
+import dev.tideway.core.value.Rounding;
+import dev.tideway.core.value.ValueKind;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.SpannerMetadata;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Checks that a copy can work, and works out its steps. It writes nothing. */
 public final class CopyPreflight {
   private final Migration migration;
   private final Findings findings = new Findings();
   private final Map<String, SchemaMapping> mappings;
+  private final TableSelection selection;
+  private final Set<String> mayNeedRounding = new TreeSet<>();
   private final List<Step> steps;
 
   /** Throws {@link PreflightException} with every problem that it finds. */
   public CopyPreflight(Migration migration) {
     this.migration = migration;
     this.mappings = migration.mapEveryShard();
-    Map<String, TableMapping> selected = select();
+    this.selection = new TableSelection(migration.settings(), mappings.values(), findings);
     Map<String, Long> estimates = new HashMap<>();
     mappings.forEach(
         (shard, mapping) -> {
           mapping.problems().forEach(findings::problem);
-          for (TableMapping table : selected.values()) {
-            mapping
-                .bySpannerName(table.spanner().name())
-                .ifPresentOrElse(
-                    own -> {
-                      check(own, shard);
-                      estimates.merge(
-                          table.spanner().name(), own.source().estimatedRows(), Long::sum);
-                    },
-                    () ->
-                        findings.problem(
-                            "Table %s is missing from %s. Create it there, or leave it out with --tables."
-                                .formatted(
-                                    table.source().name(),
-                                    migration.shards().get(shard).config())));
-          }
+          warnOfUnknown(mapping.unknownNames());
+          selection.selected.forEach(
+              (name, table) ->
+                  mapping
+                      .bySpannerName(name)
+                      .ifPresentOrElse(
+                          own -> {
+                            check(own, shard);
+                            estimates.merge(name, own.source().estimatedRows(), Long::sum);
+                          },
+                          () ->
+                              findings.problem(
+                                  "Table %s is missing from %s, or hidden from its user. Create it there, or leave it out with --tables."
+                                      .formatted(
+                                          table.source().name(),
+                                          migration.shards().get(shard).config()))));
         });
     findings.refuseIfAnyProblem();
+    LeftOut.summarise(selection.surprises()).forEach(findings::warn);
+    warnOfRounding();
     estimates.replaceAll((table, rows) -> rows / mappings.size());
-    steps = StepPlanner.plan(selected, estimates);
+    steps = StepPlanner.plan(selection.selected, estimates, whatShapesRows());
     steps.stream()
         .filter(step -> step.pass() == Step.Pass.TOGETHER)
         .forEach(this::checkFitsOneCommit);
@@ -72,109 +82,89 @@ public final class CopyPreflight {
     return steps;
   }
 
-  /** The tables to copy, by Spanner name. */
-  private Map<String, TableMapping> select() {
-    Map<String, TableMapping> paired = new TreeMap<>();
-    Set<String> sourceNames = new TreeSet<>();
-    for (SchemaMapping mapping : mappings.values()) {
-      mapping.tables().forEach(table -> paired.putIfAbsent(table.source().name(), table));
-      mapping.sourceTables().forEach(table -> sourceNames.add(table.name()));
-    }
-    List<String> wanted = migration.settings().find(Catalog.TABLES).orElse(List.of());
-    Map<String, TableMapping> selected = new TreeMap<>();
-    if (wanted.isEmpty()) {
-      reportUnpaired(paired, sourceNames);
-      paired.values().forEach(table -> selected.put(table.spanner().name(), table));
-    }
-    var matcher = new NameMatcher<>(sourceNames, name -> name);
-    for (String name : wanted) {
-      Optional<String> found = matcher.find(name);
-      TableMapping table = found.map(paired::get).orElse(null);
-      if (table != null) {
-        selected.put(table.spanner().name(), table);
-      } else if (found.isPresent()) {
-        findings.problem(
-            "Table %s is missing from Spanner. Create it there, or take it out of --tables."
-                .formatted(name));
-      } else {
-        findings.problem(
-            "Table %s is missing from the source. Check its spelling in --tables.".formatted(name));
-      }
-    }
-    return selected;
+  List<LeftOut> leftOut() {
+    return List.copyOf(selection.leftOut);
   }
 
-  private void reportUnpaired(Map<String, TableMapping> paired, Set<String> sourceNames) {
-    String checkpoints = migration.settings().checkpointTable();
-    List<String> unpaired =
-        sourceNames.stream()
-            .filter(name -> !paired.containsKey(name) && !name.equals(checkpoints))
-            .toList();
-    if (!unpaired.isEmpty()) {
-      String message =
-          "Missing from Spanner, and so not copied: "
-              + String.join(", ", unpaired)
-              + ". Create each table there, or name the tables to copy with --tables.";
-      if (paired.isEmpty()) {
-        findings.problem(message);
-      } else {
-        findings.warn(message);
-      }
-    } else if (paired.isEmpty()) {
-      findings.problem(
-          "The source has no tables that this user can see. Check dbName and namespace in the connection file.");
-    }
-    Set<String> spannerOnly =
-        new TreeSet<>(mappings.values().iterator().next().spannerOnlyTables());
-    paired.values().forEach(table -> spannerOnly.remove(table.spanner().name()));
-    spannerOnly.remove(SpannerMetadata.TABLE);
-    if (!spannerOnly.isEmpty() && !paired.isEmpty()) {
-      findings.warn(
-          "Missing from the source, and so not filled: " + String.join(", ", spannerOnly) + ".");
-    }
+  /**
+   * A run that resumes with any of these changed starts its tables over, so that none is copied in
+   * two ways.
+   */
+  private String whatShapesRows() {
+    return Stream.of(
+            MappingSettings.TIME_ZONE,
+            MappingSettings.ALLOW_ROUNDING,
+            MappingSettings.TRANSFORMER_CLASS,
+            MappingSettings.TRANSFORMER_PARAMETERS,
+            CopySettings.AVRO_DIRECTORY)
+        .map(setting -> migration.settings().find(setting).toString())
+        .collect(joining());
   }
 
   private void check(TableMapping table, String shard) {
-    String name = table.spanner().name();
     table.problems().forEach(findings::problem);
-    if (!table.problems().isEmpty()) {
-      return;
-    }
-    table.source().keyColumns().stream()
-        .filter(column -> column.type().isEmpty())
-        .forEach(
-            column ->
-                findings.problem(
-                    "%s.%s is part of the key, and Tideway cannot read its type, %s. Leave the table out with --tables."
-                        .formatted(table.source().name(), column.name(), column.typeName())));
-    RowFormat format = new RowFormat(migration, table, shard, List.of());
+    // A transformer may give what the source cannot.
+    Consumer<String> unlessTransformed =
+        migration.transformer().isPresent()
+            ? text ->
+                findings.warn(text + " Its rows are rejected unless the transformer fills it.")
+            : findings::problem;
+    table.typeProblems().forEach(unlessTransformed);
+    RowFormat format = new TableCopy(migration, table, shard, List.of()).usualFormat();
     for (SpannerColumn column : table.spanner().columns()) {
-      boolean inKey = table.spanner().key().contains(column.name());
-      if (format.columnNames().contains(column.name())
-          || (column.generated() && !(inKey && format.isGuarded()))) {
+      String name = table.spanner().name() + "." + column.name();
+      boolean lacksKeyPart = format.missingKeyParts().contains(column.name());
+      if (!lacksKeyPart && (column.generated() || format.columns().contains(column))) {
         continue;
       }
-      if (table.isShardColumn(column) && (inKey || !column.nullable())) {
-        findings.problem(
-            "%s.%s needs a shard id. Add logicalShardId to the connection file."
-                .formatted(name, column.name()));
-      } else if (inKey) {
-        findings.problem(
-            "%s.%s is part of Spanner's key, but the source gives it no value, so a retry could not find its row. Change the key."
-                .formatted(name, column.name()));
+      if (table.isShardColumn(column) && (lacksKeyPart || !column.nullable())) {
+        unlessTransformed.accept(
+            name + " needs a shard id. Add logicalShardId to the connection file.");
+      } else if (lacksKeyPart) {
+        unlessTransformed.accept(
+            name
+                + " is part of Spanner's key, but the source gives it no value, so a retry could not find its row. Change the key, or use a column synth_id STRING(50).");
       } else if (!column.nullable() && !column.hasDefault()) {
-        findings.problem(
-            "%s.%s is NOT NULL in Spanner, and the source has no such column. Give it a default, or make it nullable."
-                .formatted(name, column.name()));
+        unlessTransformed.accept(
+            name
+                + " is NOT NULL in Spanner, and the source has no such column. Give it a default, or make it nullable.");
+      } else if (migration.transformer().isEmpty()) {
+        selection.leftOut.add(new LeftOut(name, "only Spanner has it"));
       }
     }
+    String source = table.source().name() + ".";
     table
-        .sourceOnlyColumns()
-        .forEach(
-            column ->
-                findings.warn(
-                    "Column %s.%s is missing from Spanner, and so not copied."
-                        .formatted(table.source().name(), column.name())));
+        .leftOut()
+        .forEach((column, reason) -> selection.leftOut.add(new LeftOut(source + column, reason)));
+    warnOfUnknown(Lists.transform(table.unknownNames(), source::concat));
+    for (ColumnMapping column : table.columns()) {
+      SourceType type = column.source().type();
+      if (column.spanner().generated() && !column.source().generated()) {
+        selection.leftOut.add(new LeftOut(source + column.source().name(), "Spanner generates it"));
+      } else if (type.kind() == ValueKind.DECIMAL
+          && Rounding.mayBeNeeded(type.capacity(), column.spanner().type())) {
+        mayNeedRounding.add(source + column.source().name());
+      }
+    }
+  }
+
+  private void warnOfUnknown(List<String> names) {
+    if (!names.isEmpty()) {
+      findings.warn(
+          "The mapping names what the source does not have: " + String.join(", ", names) + ".");
+    }
+  }
+
+  private void warnOfRounding() {
+    if (!mayNeedRounding.isEmpty()) {
+      findings.warn(
+          "These columns can hold more digits than Spanner's keep: %s. %s"
+              .formatted(
+                  String.join(", ", mayNeedRounding),
+                  migration.mapper().values().rounds()
+                      ? "Such values will be rounded."
+                      : "Such rows will be rejected; make the columns STRING, or give --allowRounding."));
+    }
   }
 
   private void checkFitsOneCommit(Step step) {
@@ -183,21 +173,19 @@ public final class CopyPreflight {
         .check(
             findings,
             source -> {
-              SchemaMapping mapping = requireNonNull(mappings.get(source.config().id()));
-              return Knot.read(
-                      source,
-                      step.tables().keySet().stream()
-                          .map(
-                              table ->
-                                  new RowFormat(
-                                      migration,
-                                      mapping.bySpannerName(table).orElseThrow(),
-                                      source.config().id(),
-                                      List.of()))
-                          .toList(),
-                      migration.spanner().dialect())
-                  .rows()
-                  .size();
+              String shard = source.config().id();
+              SchemaMapping mapping = requireNonNull(mappings.get(shard));
+              List<TableCopy> tables =
+                  step.tables().keySet().stream()
+                      .map(
+                          table ->
+                              new TableCopy(
+                                  migration,
+                                  mapping.bySpannerName(table).orElseThrow(),
+                                  shard,
+                                  List.of()))
+                      .toList();
+              return Knot.read(source, tables, migration.spanner().dialect()).rows().size();
             });
   }
 }

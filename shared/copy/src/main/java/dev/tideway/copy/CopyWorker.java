@@ -8,10 +8,7 @@ import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.schema.TableMapping;
-import dev.tideway.core.settings.Catalog;
-import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Source;
-import dev.tideway.core.store.DeadLetters;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SchemaReader;
 import java.time.Duration;
@@ -33,33 +30,43 @@ public final class CopyWorker {
   /** Well below the function's timeout and the task's dispatch deadline. */
   public static final Duration DEFAULT_BUDGET = Duration.ofMinutes(4);
 
+  /** A row of 10 MB, in each of the forms that it takes on its way. */
+  private static final long BYTES_PER_TASK = 96 << 20;
+
   private static final Logger LOG = LoggerFactory.getLogger(CopyWorker.class);
 
   private final Migration migration;
   private final Duration budget;
-  private final DeadLetters deadLetters;
+  private final CopyFiles files;
   private final Supplier<List<SpannerTable>> spannerTables;
   private final Map<String, Supplier<SchemaMapping>> mappings = new ConcurrentHashMap<>();
+  private volatile boolean stopping;
 
   public CopyWorker(Migration migration, Duration budget) {
     this.migration = migration;
     this.budget = budget;
-    this.deadLetters =
-        new DeadLetters(migration.files(), migration.settings().copyDeadLetterDirectory());
+    this.files = new CopyFiles(migration.settings(), migration.files());
     this.spannerTables = Suppliers.memoize(() -> SchemaReader.read(migration.spanner()));
   }
 
-  /** How many ranges one source host serves at once, each over one connection. */
-  public static int connectionsPerServer(Settings settings) {
-    int given = settings.get(Catalog.MAX_CONNECTIONS);
-    return given > 0 ? given : 8;
+  /** How many tasks this process has the memory for, whatever their rows. */
+  public static int tasksThatFit() {
+    return (int) Math.max(1, Runtime.getRuntime().maxMemory() / BYTES_PER_TASK);
+  }
+
+  /** Makes running tasks hand their ranges back after their current commits. */
+  public void stop() {
+    stopping = true;
   }
 
   public void run(CopyTask task) {
     Stopwatch spent = Stopwatch.createStarted();
-    BooleanSupplier timeIsUp = () -> spent.elapsed().compareTo(budget) >= 0;
+    BooleanSupplier timeIsUp = () -> stopping || spent.elapsed().compareTo(budget) >= 0;
     // Once the time is up, each range that is left gets one commit and is handed back.
     for (String range : task.ranges()) {
+      if (stopping) {
+        return;
+      }
       Lease.take(migration.metadata(), new Ledger(task.run()), range)
           .ifPresent(lease -> work(lease, timeIsUp));
     }
@@ -69,7 +76,7 @@ public final class CopyWorker {
     try (lease) {
       try {
         copy(lease, timeIsUp);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | OutOfMemoryError e) {
         String why = TidewayException.describe(e);
         LOG.debug("A range of {} failed: {}", lease.range().table(), why, e);
         if (!lease.isEnded()) {
@@ -90,22 +97,22 @@ public final class CopyWorker {
     Source source = migration.shards().get(lease.range().shard());
     boolean scaffold = step.pass() == Step.Pass.SCAFFOLD;
     RowWriter writer = new RowWriter(migration, scaffold, lease::timeLeft);
-    RangeProgress progress = new RangeProgress(lease, deadLetters);
     if (step.pass() == Step.Pass.TOGETHER) {
-      List<RowFormat> formats =
-          step.tables().keySet().stream().map(table -> format(source, step, table)).toList();
-      Knot knot = Knot.read(source, formats, migration.spanner().dialect());
+      List<TableCopy> tables =
+          step.tables().keySet().stream().map(table -> compile(source, step, table)).toList();
+      RangeProgress progress = new RangeProgress(lease, files, tables);
+      Knot knot = Knot.read(source, tables, migration.spanner().dialect());
       knot.write(writer);
-      formats.forEach(
-          format ->
+      tables.forEach(
+          table ->
               progress.count(
-                  format.table().source().name(),
-                  knot.rows().stream().filter(row -> row.format().equals(format)).toList()));
+                  table, knot.rows().stream().filter(row -> row.copy().equals(table)).toList()));
       progress.complete();
       return;
     }
-    RowFormat format = format(source, step, lease.range().table());
-    RangeCutter.cut(lease, source, format.table().source());
+    TableCopy own = compile(source, step, lease.range().table());
+    RangeProgress progress = new RangeProgress(lease, files, List.of(own));
+    RangeCutter.cut(lease, source, own.table().source());
     Consumer<List<CopyRow>> write = writer::write;
     if (!scaffold && !step.deferred().isEmpty()) {
       Scaffolds scaffolds =
@@ -123,13 +130,12 @@ public final class CopyWorker {
                           row ->
                               scaffolds.withdraw(row, lease::askForAnotherRound, lease::timeLeft)));
     }
-    progress.count(format.table().source().name(), List.of());
-    new RangeCopier(migration.settings(), format, scaffold, progress, write)
+    new RangeCopier(migration.settings(), own, scaffold, progress, write)
         .copy(source, lease.range().extent().keys(), timeIsUp);
   }
 
-  private RowFormat format(Source source, Step step, String table) {
-    return new RowFormat(
+  private TableCopy compile(Source source, Step step, String table) {
+    return new TableCopy(
         migration,
         mapping(source, table),
         source.config().id(),
@@ -143,7 +149,10 @@ public final class CopyWorker {
                 source.config().id(),
                 shard ->
                     Suppliers.memoize(
-                        () -> new SchemaMapping(source.readSchema(), spannerTables.get())))
+                        () ->
+                            migration
+                                .mapper()
+                                .map(source.config(), source.readSchema(), spannerTables.get())))
             .get()
             .bySpannerName(table)
             .orElseThrow(

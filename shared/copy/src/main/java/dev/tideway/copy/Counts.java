@@ -14,10 +14,6 @@ public record Counts(long read, long written, long filtered, long rejected) {
     checkArgument(read == written + filtered + rejected, "The counts do not add up");
   }
 
-  static Counts of(long read, long rejected) {
-    return new Counts(read, read - rejected, 0, rejected);
-  }
-
   Counts plus(Counts other) {
     return new Counts(
         read + other.read,

@@ -2,8 +2,10 @@ package dev.tideway.copy;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.ForeignKey;
+import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.source.KeyRange;
 import dev.tideway.core.source.RowCursor;
 import dev.tideway.core.source.Source;
@@ -23,20 +25,19 @@ record Knot(List<CopyRow> rows) {
   private static final int MAX_PASSES = 20;
 
   /** Fails, with the way out, when one commit cannot hold the rows. */
-  static Knot read(Source source, List<RowFormat> formats, Dialect dialect) {
+  static Knot read(Source source, List<TableCopy> tables, Dialect dialect) {
     List<CopyRow> rows = new ArrayList<>();
     long mutations = 0;
     long bytes = 0;
-    for (RowFormat format : formats) {
-      try (RowCursor cursor =
-          source.read(format.table().source(), format.sourceColumns(), KeyRange.ALL)) {
+    for (TableCopy table : tables) {
+      try (RowCursor cursor = table.read(source, KeyRange.ALL)) {
         for (@Nullable Object[] values = cursor.next(); values != null; values = cursor.next()) {
-          CopyRow row = new CopyRow(format, values, false);
+          CopyRow row = new CopyRow(table, cursor, values, false);
           rows.add(row);
-          mutations += format.mutationsPerRow();
+          mutations += row.format().mutationsPerRow();
           bytes += row.bytes();
           if (mutations > Mutations.MAX_PER_COMMIT || bytes > MAX_BYTES) {
-            throw tooLarge(formats, dialect);
+            throw tooLarge(Lists.transform(tables, each -> each.table().spanner()), dialect);
           }
         }
       }
@@ -49,7 +50,7 @@ record Knot(List<CopyRow> rows) {
    * again.
    */
   void write(RowWriter writer) {
-    List<CopyRow> pending = rows.stream().filter(row -> !row.isRejected()).toList();
+    List<CopyRow> pending = rows.stream().filter(CopyRow::isBoundForSpanner).toList();
     for (int pass = 0; pass < MAX_PASSES; pass++) {
       pending.forEach(CopyRow::forgive);
       writer.write(pending);
@@ -61,11 +62,11 @@ record Knot(List<CopyRow> rows) {
     }
   }
 
-  private static TidewayException tooLarge(List<RowFormat> formats, Dialect dialect) {
-    List<String> names = formats.stream().map(RowFormat::name).toList();
+  private static TidewayException tooLarge(List<SpannerTable> tables, Dialect dialect) {
+    List<String> names = tables.stream().map(SpannerTable::name).toList();
     List<ForeignKey> keys =
-        formats.stream()
-            .flatMap(format -> format.table().spanner().foreignKeys().stream())
+        tables.stream()
+            .flatMap(table -> table.foreignKeys().stream())
             .filter(key -> names.contains(key.parent()) && !key.isInterleaving())
             .toList();
     Function<List<String>, String> list =

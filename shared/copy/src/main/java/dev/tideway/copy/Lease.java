@@ -57,7 +57,8 @@ final class Lease implements AutoCloseable {
                       .get(ledger.ranges(), rangeId)
                       .filter(
                           range ->
-                              range.claim().canBeLeased(now)
+                              (range.claim().canBeLeased(now)
+                                      && takeSlot(transaction, ledger, range, now))
                                   || range.claim().owner().equals(worker))
                       .map(
                           range -> {
@@ -72,6 +73,30 @@ final class Lease implements AutoCloseable {
             .map(grant -> new Lease(store, ledger, grant));
     lease.ifPresent(Lease::startRenewing);
     return lease;
+  }
+
+  /**
+   * One lease to a slot at a time, so tasks that come twice or late cannot exceed the cap on
+   * connections.
+   */
+  private static boolean takeSlot(
+      MetadataStore.Transaction transaction, Ledger ledger, Range range, Instant now) {
+    String slot = range.claim().slot();
+    boolean busy =
+        transaction
+            .get(ledger.slots(), slot)
+            .flatMap(id -> transaction.get(ledger.ranges(), id))
+            .map(Range::claim)
+            .filter(
+                other ->
+                    other.state() == Claim.State.LEASED
+                        && other.slot().equals(slot)
+                        && other.until().isAfter(now))
+            .isPresent();
+    if (!busy) {
+      transaction.put(ledger.slots(), slot, range.id());
+    }
+    return !busy;
   }
 
   private void startRenewing() {
@@ -109,20 +134,20 @@ final class Lease implements AutoCloseable {
    * Each holder writes under its own name, so a late one can add a duplicate but never replace a
    * letter.
    */
-  String nextLetterFile() {
-    return letterFile(worker);
+  String nextFiles() {
+    return filesOf(worker);
   }
 
-  /** The file that the last holder may have stored without living to record it. */
-  Optional<String> unrecordedLetterFile() {
-    return previousOwner.isEmpty() ? Optional.empty() : Optional.of(letterFile(previousOwner));
+  /** The name of the files that the last holder may have stored without living to record it. */
+  Optional<String> unrecordedFiles() {
+    return previousOwner.isEmpty() ? Optional.empty() : Optional.of(filesOf(previousOwner));
   }
 
-  private String letterFile(String owner) {
+  private String filesOf(String owner) {
     return ledger.letterPrefix(step.round())
         + range.id()
         + "-"
-        + range.tally().letterFiles()
+        + range.tally().fileSets()
         + "-"
         + owner;
   }

@@ -77,13 +77,28 @@ record Ledger(String run) {
     return new Shelf<>("copy/1/" + run + "/ranges", Range.class);
   }
 
+  /** The range that last leased each slot. */
+  Shelf<String> slots() {
+    return new Shelf<>("copy/1/" + run + "/slots", String.class);
+  }
+
+  /** By shard: where its log stood before the first read. */
+  Shelf<LogPosition> positions() {
+    return new Shelf<>("copy/1/" + run + "/positions", LogPosition.class);
+  }
+
+  /** What the plan leaves out, in pages. */
+  Shelf<LeftOut[]> leftOut() {
+    return new Shelf<>("copy/1/" + run + "/leftOut", LeftOut[].class);
+  }
+
   Run load(MetadataStore.View view) {
     return view.get(RUNS, run)
         .orElseThrow(
             () -> new TidewayException("The metadata database knows no copy run " + run + "."));
   }
 
-  /** What the names of the dead-letter files of one round of a step start with. */
+  /** What the names of the files of one round of a step start with. */
   String letterPrefix(String round) {
     return "copy-" + run + "-" + round + "-";
   }

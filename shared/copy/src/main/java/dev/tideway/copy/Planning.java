@@ -3,12 +3,14 @@ package dev.tideway.copy;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import dev.tideway.core.Names;
 import dev.tideway.core.Threads;
 import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.ShardConfig;
 import dev.tideway.core.source.Source;
-import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.Query;
@@ -28,6 +30,8 @@ import java.util.stream.Stream;
 /** Writes a checked plan into the ledger: as a new run, or over the job's unfinished one. */
 final class Planning {
 
+  private static final int LEFT_OUT_PER_PAGE = 1000;
+
   private final CopyPreflight checked;
   private final Migration migration;
   private final MetadataStore store;
@@ -44,7 +48,7 @@ final class Planning {
         new ArrayList<>(
             List.of(
                 migration.spanner().path(),
-                new TreeSet<>(migration.settings().find(Catalog.TABLES).orElse(List.of()))
+                new TreeSet<>(migration.settings().find(CopySettings.TABLES).orElse(List.of()))
                     .toString()));
     for (Source source : migration.shards().all()) {
       ShardConfig shard = source.config();
@@ -62,6 +66,11 @@ final class Planning {
     boolean restart = migration.settings().get(Catalog.RESTART);
     Set<String> emptied = restart ? Set.of() : emptiedSteps(job);
     String fresh = Names.random();
+    Map<String, LogPosition> positions = new TreeMap<>();
+    Threads.mapInParallel(
+            migration.shards().all(),
+            source -> Map.entry(source.config().id(), LogPosition.of(source)))
+        .forEach(entry -> positions.put(entry.getKey(), entry.getValue()));
     List<String> supersededLetters = new ArrayList<>();
     String run =
         store.transact(
@@ -77,12 +86,30 @@ final class Planning {
               }
               transaction.put(Ledger.JOBS, job, ledger.run());
               reconcile(transaction, ledger, emptied, supersededLetters);
+              recordForReport(transaction, ledger, positions);
               return ledger.run();
             });
-    supersededLetters.forEach(
-        new DeadLetters(migration.files(), migration.settings().copyDeadLetterDirectory())
-            ::deleteAll);
+    new CopyFiles(migration.settings(), migration.files()).discardAll(supersededLetters);
     return new CopyControl.Planned(run, !run.equals(fresh), checked.warnings());
+  }
+
+  /** A resumed run keeps the positions from before its first read. */
+  private void recordForReport(
+      MetadataStore.Transaction transaction, Ledger ledger, Map<String, LogPosition> positions) {
+    if (transaction.list(ledger.positions()).isEmpty()) {
+      positions.forEach((shard, position) -> transaction.put(ledger.positions(), shard, position));
+    }
+    transaction
+        .list(ledger.leftOut())
+        .keySet()
+        .forEach(page -> transaction.delete(ledger.leftOut(), page));
+    List<List<LeftOut>> pages = Lists.partition(checked.leftOut(), LEFT_OUT_PER_PAGE);
+    for (int page = 0; page < pages.size(); page++) {
+      transaction.put(
+          ledger.leftOut(),
+          Strings.padStart(Integer.toString(page), 6, '0'),
+          pages.get(page).toArray(LeftOut[]::new));
+    }
   }
 
   /** Its workers lose their leases, and whoever advances it finds it stalled. */
@@ -167,7 +194,7 @@ final class Planning {
     return new Ledger.Run(
         Names.random(),
         Instant.now(),
-        migration.settings().without(Catalog.RESTART).asMap(),
+        migration.settings().without(Catalog.RESTART).withoutSecrets().asMap(),
         servers,
         Counts.ZERO,
         0,

@@ -23,9 +23,9 @@ record Range(
    * What lies before the keys that are left.
    *
    * @param counts by source table
-   * @param letterFiles how many dead-letter files hold the rejected rows
+   * @param fileSets how many times files were stored for them
    */
-  record Tally(Map<String, Counts> counts, int letterFiles) {
+  record Tally(Map<String, Counts> counts, int fileSets) {
     static final Tally NONE = new Tally(Map.of(), 0);
 
     long read() {

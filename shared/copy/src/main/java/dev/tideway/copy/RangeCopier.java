@@ -1,11 +1,9 @@
 package dev.tideway.copy;
 
-import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tideway.core.Threads;
-import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.Settings;
-import dev.tideway.core.source.Key;
 import dev.tideway.core.source.KeyRange;
 import dev.tideway.core.source.RowCursor;
 import dev.tideway.core.source.Source;
@@ -31,31 +29,34 @@ final class RangeCopier {
   private static final Duration MAX_DRAIN = Duration.ofMinutes(5);
   private static final int DEFAULT_COMMIT_BYTES = 1 << 20;
 
-  private final RowFormat format;
+  /**
+   * Nothing more is read while a commit above this size is in flight, which bounds a range's
+   * memory.
+   */
+  private static final long LARGE_COMMIT_BYTES = 4 << 20;
+
+  private final TableCopy table;
   private final boolean scaffold;
   private final RangeProgress progress;
   private final Consumer<List<CopyRow>> write;
-  private final int maxRows;
   private final long maxBytes;
   private final Deque<Commit> inFlight = new ArrayDeque<>();
+  private long read;
 
-  private record Commit(List<CopyRow> rows, Key last, Future<?> done) {}
+  private record Commit(List<CopyRow> rows, Future<?> done) {}
 
   /** {@code write} leaves each row written or rejected. */
   RangeCopier(
       Settings settings,
-      RowFormat format,
+      TableCopy table,
       boolean scaffold,
       RangeProgress progress,
       Consumer<List<CopyRow>> write) {
-    this.format = format;
+    this.table = table;
     this.scaffold = scaffold;
     this.progress = progress;
     this.write = write;
-    this.maxRows =
-        Ints.constrainToRange(
-            Mutations.MAX_PER_COMMIT / format.mutationsPerRow(), 1, MAX_COMMIT_ROWS);
-    int bytes = settings.get(Catalog.COMMIT_BYTES);
+    int bytes = settings.get(CopySettings.COMMIT_BYTES);
     this.maxBytes = bytes < 0 ? DEFAULT_COMMIT_BYTES : bytes;
   }
 
@@ -63,48 +64,54 @@ final class RangeCopier {
   void copy(Source source, KeyRange keys, BooleanSupplier timeIsUp) {
     ExecutorService committers =
         Executors.newFixedThreadPool(MAX_COMMITS_IN_FLIGHT, Threads.named("commit"));
-    long read = 0;
-    List<CopyRow> rows;
-    try (RowCursor cursor = source.read(format.table().source(), format.sourceColumns(), keys)) {
+    boolean more;
+    try (RowCursor cursor = table.read(source, keys)) {
       do {
-        List<CopyRow> batch = nextBatch(cursor);
-        if (!batch.isEmpty()) {
-          settle(MAX_COMMITS_IN_FLIGHT - 1);
-          inFlight.add(
-              new Commit(
-                  batch,
-                  cursor.keyOf(batch.get(batch.size() - 1).values()),
-                  committers.submit(() -> write.accept(batch))));
-        }
-        read += batch.size();
-        rows = batch;
-      } while (!rows.isEmpty() && !timeIsUp.getAsBoolean());
+        more = commitNext(cursor, committers);
+      } while (more && !timeIsUp.getAsBoolean());
       settle(0);
     } finally {
       // No commit may outlive the lease, even when the range failed.
       committers.shutdown();
       var unused = Uninterruptibles.awaitTerminationUninterruptibly(committers, MAX_DRAIN);
     }
-    if (rows.isEmpty()) {
-      progress.complete();
+    if (more) {
+      progress.handBack(Math.max(MAX_COMMIT_ROWS, read / 2));
     } else {
-      progress.handBack(Math.max(maxRows, read / 2));
+      progress.complete();
     }
   }
 
-  private List<CopyRow> nextBatch(RowCursor cursor) {
+  /** False once the cursor has ended. */
+  private boolean commitNext(RowCursor cursor, ExecutorService committers) {
     List<CopyRow> rows = new ArrayList<>();
+    // A transformer may add any of the table's columns to the next row.
+    int roomForOneMore =
+        Mutations.MAX_PER_COMMIT
+            - table.usualFormat().mutationsPerRow()
+            - table.table().spanner().columns().size();
     long bytes = 0;
+    int mutations = 0;
+    @Nullable Object[] values;
     do {
-      @Nullable Object[] values = cursor.next();
-      if (values == null) {
-        break;
+      values = cursor.next();
+      if (values != null) {
+        CopyRow row = new CopyRow(table, cursor, values, scaffold);
+        rows.add(row);
+        bytes += row.bytes();
+        mutations += row.format().mutationsPerRow();
       }
-      CopyRow row = new CopyRow(format, values, scaffold);
-      rows.add(row);
-      bytes += row.bytes();
-    } while (rows.size() < maxRows && bytes < maxBytes);
-    return rows;
+    } while (values != null
+        && rows.size() < MAX_COMMIT_ROWS
+        && bytes < maxBytes
+        && mutations <= roomForOneMore);
+    if (!rows.isEmpty()) {
+      settle(MAX_COMMITS_IN_FLIGHT - 1);
+      inFlight.add(new Commit(rows, committers.submit(() -> write.accept(rows))));
+      settle(bytes > LARGE_COMMIT_BYTES ? 0 : MAX_COMMITS_IN_FLIGHT);
+    }
+    read += rows.size();
+    return values != null;
   }
 
   /**
@@ -115,8 +122,8 @@ final class RangeCopier {
         || (!inFlight.isEmpty() && inFlight.element().done().isDone())) {
       Commit commit = inFlight.remove();
       Threads.join(commit.done());
-      progress.count(format.table().source().name(), commit.rows());
-      progress.reached(commit.last());
+      progress.count(table, commit.rows());
+      progress.reached(commit.rows().get(commit.rows().size() - 1).key());
     }
   }
 }

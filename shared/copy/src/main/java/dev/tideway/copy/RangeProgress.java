@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import dev.tideway.core.source.Key;
-import dev.tideway.core.store.DeadLetter;
-import dev.tideway.core.store.DeadLetters;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,50 +12,55 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The unbroken prefix of a range that is committed. Its cursor and counts are recorded together,
- * and only once its rejected rows are stored.
+ * and only once its files are stored.
  */
 final class RangeProgress {
   private static final Duration SAVE_INTERVAL = Duration.ofSeconds(1);
-  private static final long MAX_LETTER_BYTES = 4 << 20;
+
+  /** Each save ends a file, and Avro files should not be tiny. */
+  private static final Duration AVRO_SAVE_INTERVAL = Duration.ofSeconds(10);
+
+  private static final long MAX_PENDING_BYTES = 8 << 20;
 
   private final Lease lease;
-  private final DeadLetters deadLetters;
+  private final PendingFiles pending;
+  private final Duration saveInterval;
   private final Stopwatch sinceSave = Stopwatch.createStarted();
-  private final List<DeadLetter> letters = new ArrayList<>();
   private final Map<String, Counts> counts;
-  private long letterBytes;
   private long unsavedRows;
   private @Nullable Key cursor;
 
-  RangeProgress(Lease lease, DeadLetters deadLetters) {
+  RangeProgress(Lease lease, CopyFiles files, List<TableCopy> tables) {
     this.lease = lease;
-    this.deadLetters = deadLetters;
+    this.pending = new PendingFiles(files);
+    this.saveInterval = pending.writesAvro() ? AVRO_SAVE_INTERVAL : SAVE_INTERVAL;
     this.counts = new TreeMap<>(lease.range().tally().counts());
-    lease
-        .unrecordedLetterFile()
-        .ifPresent(name -> deadLetters.delete(DeadLetters.Folder.SEVERE, name));
+    tables.forEach(table -> counts.putIfAbsent(table.sourceName(), Counts.ZERO));
+    lease.unrecordedFiles().ifPresent(name -> files.discard(name, tables));
   }
 
-  /** Counts rows of one table that are all written or rejected. */
-  void count(String sourceTable, List<CopyRow> rows) {
+  /** Counts rows of one table that are all written, filtered or rejected. */
+  void count(TableCopy table, List<CopyRow> rows) {
+    long filtered = 0;
     long rejected = 0;
     for (CopyRow row : rows) {
-      if (row.isRejected()) {
-        rejected++;
-        if (lease.step().counts()) {
-          letters.add(row.letter());
-          letterBytes += row.bytes();
-        }
-      }
+      filtered += row.isFiltered() ? 1 : 0;
+      rejected += row.isRejected() ? 1 : 0;
     }
-    counts.merge(sourceTable, Counts.of(rows.size(), rejected), Counts::plus);
+    if (lease.step().counts()) {
+      rows.forEach(pending::add);
+    }
+    counts.merge(
+        table.sourceName(),
+        new Counts(rows.size(), rows.size() - filtered - rejected, filtered, rejected),
+        Counts::plus);
     unsavedRows += rows.size();
   }
 
   /** Everything up to this key is counted. */
   void reached(Key key) {
     cursor = key;
-    if (sinceSave.elapsed().compareTo(SAVE_INTERVAL) >= 0 || letterBytes >= MAX_LETTER_BYTES) {
+    if (sinceSave.elapsed().compareTo(saveInterval) >= 0 || pending.bytes() >= MAX_PENDING_BYTES) {
       save(0);
     }
   }
@@ -70,11 +72,11 @@ final class RangeProgress {
   }
 
   void complete() {
-    lease.complete(storeLetters());
+    lease.complete(storeFiles());
   }
 
   private void save(long pieceRows) {
-    Range.Tally tally = storeLetters();
+    Range.Tally tally = storeFiles();
     Range.Extent extent = lease.range().extent();
     Range.Extent left =
         new Range.Extent(
@@ -86,11 +88,8 @@ final class RangeProgress {
     sinceSave.reset().start();
   }
 
-  private Range.Tally storeLetters() {
-    int files = lease.range().tally().letterFiles() + (letters.isEmpty() ? 0 : 1);
-    deadLetters.store(DeadLetters.Folder.SEVERE, lease.nextLetterFile(), letters);
-    letters.clear();
-    letterBytes = 0;
-    return new Range.Tally(Map.copyOf(counts), files);
+  private Range.Tally storeFiles() {
+    boolean stored = pending.store(lease.nextFiles());
+    return new Range.Tally(Map.copyOf(counts), lease.range().tally().fileSets() + (stored ? 1 : 0));
   }
 }

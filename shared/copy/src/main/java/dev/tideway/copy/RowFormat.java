@@ -1,99 +1,67 @@
 package dev.tideway.copy;
 
 import com.google.protobuf.ByteString;
-import dev.tideway.core.schema.ColumnMapping;
-import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.SpannerTable;
-import dev.tideway.core.schema.TableMapping;
-import dev.tideway.core.settings.Catalog;
-import dev.tideway.core.store.DeadLetter;
-import dev.tideway.core.value.Codec;
-import dev.tideway.core.value.ValueException;
-import dev.tideway.core.value.ValueKind;
-import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.Mutations;
 import dev.tideway.spanner.Wire;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one shard's rows of one table become Spanner rows. It is compiled once, and used for every
- * row.
+ * The columns that some rows write to a Spanner table, and how such rows compare with those that it
+ * holds.
  */
 final class RowFormat {
-  private final TableMapping table;
-  private final String shard;
-  private final String sourceType;
-  private final List<SourceColumn> sourceColumns;
-  private final List<SpannerColumn> columns = new ArrayList<>();
+  private final SpannerTable table;
+  private final List<SpannerColumn> columns;
   private final List<String> columnNames;
-  private final Codec[] codecs;
   private final int[] deferred;
   private final boolean guarded;
-  private final boolean ownsItsShardsRows;
+  private final int ownerAt;
+  private final int mutationsPerRow;
+  private final List<String> missingKeyParts;
 
-  RowFormat(Migration migration, TableMapping table, String shard, List<String> deferredColumns) {
+  /**
+   * {@code ownerAt} is where the shard's id proves that a stored row is an earlier copy of the same
+   * one; negative if nowhere.
+   */
+  RowFormat(
+      SpannerTable table,
+      List<SpannerColumn> columns,
+      List<String> deferredColumns,
+      boolean guarded,
+      int ownerAt) {
     this.table = table;
-    this.shard = shard;
-    this.sourceType = migration.settings().get(Catalog.SOURCE_TYPE);
-    List<ColumnMapping> written =
-        table.columns().stream().filter(column -> !column.spanner().generated()).toList();
-    // The source's key is read even where it is not written, so that a dead letter names its row.
-    sourceColumns =
-        Stream.concat(
-                written.stream().map(ColumnMapping::source), table.source().keyColumns().stream())
-            .distinct()
-            .toList();
-    codecs = written.stream().map(ColumnMapping::codec).toArray(Codec[]::new);
-    written.forEach(column -> columns.add(column.spanner()));
-    Optional<SpannerColumn> stamp =
-        table
-            .shardColumn()
-            .filter(column -> !shard.isEmpty() && !column.generated() && !columns.contains(column));
-    stamp.ifPresent(columns::add);
-    columnNames = columns.stream().map(SpannerColumn::name).toList();
-    deferred =
+    this.columns = columns;
+    this.columnNames = columns.stream().map(SpannerColumn::name).toList();
+    this.deferred =
         deferredColumns.stream()
             .mapToInt(columnNames::indexOf)
             .filter(index -> index >= 0)
             .toArray();
-
-    List<String> key = table.spanner().key();
-    boolean keepsRowsApart =
-        table.source().key().stream()
-            .allMatch(
-                part ->
-                    table
-                        .bySourceName(part)
-                        .filter(column -> key.contains(column.spanner().name()))
-                        .isPresent());
-    boolean keepsShardsApart =
-        migration.shards().all().size() == 1
-            || stamp.filter(column -> key.contains(column.name())).isPresent();
-    boolean insertOnly = migration.settings().get(Catalog.INSERT_ONLY);
-    guarded = insertOnly || !keepsRowsApart || !keepsShardsApart;
-    ownsItsShardsRows = !insertOnly && keepsRowsApart && stamp.isPresent();
-  }
-
-  TableMapping table() {
-    return table;
+    this.guarded = guarded;
+    this.ownerAt = ownerAt;
+    long computed =
+        table.columns().stream()
+            .filter(column -> column.generated() || column.hasDefault())
+            .count();
+    this.mutationsPerRow =
+        columns.size()
+            + table.indexCells()
+            + (computed == 0 ? 0 : (int) computed + table.key().size());
+    this.missingKeyParts =
+        table.key().stream()
+            .filter(
+                part -> !columnNames.contains(part) && (guarded || !table.column(part).generated()))
+            .toList();
   }
 
   String name() {
-    return table.spanner().name();
-  }
-
-  List<SourceColumn> sourceColumns() {
-    return sourceColumns;
+    return table.name();
   }
 
   List<SpannerColumn> columns() {
@@ -112,35 +80,21 @@ final class RowFormat {
     return guarded;
   }
 
-  /** Whether such a row is an earlier copy of the same source row, as its shard column proves. */
-  boolean isEarlierCopy(List<?> stored) {
-    return ownsItsShardsRows && shard.equals(stored.get(stored.size() - 1));
+  boolean isEarlierCopy(List<?> stored, List<?> wanted) {
+    return ownerAt >= 0 && Objects.equals(stored.get(ownerAt), wanted.get(ownerAt));
+  }
+
+  /** The parts of Spanner's key that are not written, and that Spanner does not compute. */
+  List<String> missingKeyParts() {
+    return missingKeyParts;
   }
 
   /** What one row counts towards Spanner's limit on mutations. */
   int mutationsPerRow() {
-    SpannerTable target = table.spanner();
-    long computed =
-        target.columns().stream()
-            .filter(column -> column.generated() || column.hasDefault())
-            .count();
-    return columns.size()
-        + target.indexCells()
-        + (computed == 0 ? 0 : (int) computed + target.key().size());
+    return mutationsPerRow;
   }
 
-  ByteString encode(@Nullable Object[] values, boolean scaffold) throws ValueException {
-    @Nullable Object[] wire = new Object[columns.size()];
-    for (int i = 0; i < codecs.length; i++) {
-      try {
-        wire[i] = codecs[i].toWire(values[i]);
-      } catch (ValueException e) {
-        throw e.at(table.source().name(), sourceColumns.get(i).name());
-      }
-    }
-    if (wire.length > codecs.length) {
-      wire[codecs.length] = shard;
-    }
+  ByteString encode(@Nullable Object[] wire, boolean scaffold) {
     if (scaffold) {
       Arrays.stream(deferred).forEach(column -> wire[column] = null);
     }
@@ -165,45 +119,12 @@ final class RowFormat {
   }
 
   List<@Nullable Object> keyOf(List<?> wire) {
-    return table.spanner().key().stream()
+    return table.key().stream()
         .<@Nullable Object>map(column -> wire.get(columnNames.indexOf(column)))
         .toList();
   }
 
   List<@Nullable Object> normalKeyOf(List<?> wire) {
-    return Wire.normalize(
-        table.spanner().key().stream().map(table.spanner()::column).toList(), keyOf(wire));
-  }
-
-  /** In the copy template's format: source names and values, with NULLs left out. */
-  DeadLetter letter(@Nullable Object[] values, String cause) {
-    Map<String, @Nullable Object> message = new LinkedHashMap<>();
-    for (int i = 0; i < sourceColumns.size(); i++) {
-      Object value = values[i];
-      if (value != null) {
-        boolean number =
-            value instanceof Long
-                || ((value instanceof Double || value instanceof Float)
-                    && Double.isFinite(((Number) value).doubleValue()));
-        message.put(sourceColumns.get(i).name(), number ? value : ValueKind.format(value));
-      }
-    }
-    message.put("_metadata_table", table.source().name());
-    message.put("_metadata_change_type", "UPDATE-INSERT");
-    message.put("_metadata_source_type", sourceType);
-    long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-    List.of("_metadata_timestamp", "_metadata_read_timestamp", "_metadata_dataflow_timestamp")
-        .forEach(name -> message.put(name, now));
-    if (!shard.isEmpty()) {
-      message.put("_metadata_shard_id", shard);
-      table
-          .shardColumn()
-          .ifPresent(
-              column -> {
-                message.put("_metadata_shard_id_column_name", column.name());
-                message.putIfAbsent(column.name(), shard);
-              });
-    }
-    return new DeadLetter(message, cause);
+    return Wire.normalize(table.key().stream().map(table::column).toList(), keyOf(wire));
   }
 }

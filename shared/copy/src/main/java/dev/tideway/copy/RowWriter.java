@@ -7,7 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.Mutation;
-import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.CopySettings;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.Mutations;
 import dev.tideway.spanner.Reads;
@@ -17,10 +17,12 @@ import dev.tideway.spanner.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * marked rejected.
  */
 final class RowWriter {
+  static final String REFUSED = "Spanner refused the row";
+
   private final SpannerDatabase spanner;
   private final Optional<Duration> commitDelay;
   private final boolean scaffold;
@@ -39,7 +43,7 @@ final class RowWriter {
   RowWriter(Migration migration, boolean scaffold, Supplier<Duration> timeLeft) {
     this.spanner = migration.spanner();
     this.commitDelay =
-        Optional.of(migration.settings().get(Catalog.MAX_COMMIT_DELAY))
+        Optional.of(migration.settings().get(CopySettings.MAX_COMMIT_DELAY))
             .filter(millis -> millis >= 0)
             .map(Duration::ofMillis);
     this.scaffold = scaffold;
@@ -47,7 +51,7 @@ final class RowWriter {
   }
 
   void write(List<CopyRow> batch) {
-    List<CopyRow> rows = batch.stream().filter(row -> !row.isRejected()).toList();
+    List<CopyRow> rows = batch.stream().filter(CopyRow::isBoundForSpanner).toList();
     if (rows.isEmpty()) {
       return;
     }
@@ -59,7 +63,7 @@ final class RowWriter {
       }
       if (rows.size() == 1) {
         requireColumns(rows.get(0).format());
-        rows.get(0).reject("Spanner refused the row (" + refusal.code() + "): " + refusal.detail());
+        rows.get(0).reject(REFUSED + " (" + refusal.code() + "): " + refusal.detail());
       } else {
         Lists.partition(rows, (rows.size() + 1) / 2).forEach(this::write);
       }
@@ -134,17 +138,19 @@ final class RowWriter {
     List<CopyRow> fresh = new ArrayList<>();
 
     List<CopyRow> clashes = new ArrayList<>();
+    Set<List<?>> taken = new HashSet<>();
     for (int i = 0; i < rows.size(); i++) {
       List<?> row = wanted.get(i);
-      List<?> stored = existing.putIfAbsent(format.normalKeyOf(row), row);
-      if (stored == null) {
+      List<?> key = format.normalKeyOf(row);
+      List<?> stored = existing.get(key);
+      boolean there =
+          stored != null && (scaffold ? format.completes(stored, row) : format.same(stored, row));
+      boolean replaceable =
+          stored == null || format.isEarlierCopy(stored, row) || format.isScaffoldOf(stored, row);
+      if (!(there || replaceable) || !taken.add(key)) {
+        clashes.add(rows.get(i));
+      } else if (!there) {
         fresh.add(rows.get(i));
-      } else if (!(scaffold ? format.completes(stored, row) : format.same(stored, row))) {
-        if (format.isEarlierCopy(stored) || format.isScaffoldOf(stored, row)) {
-          fresh.add(rows.get(i));
-        } else {
-          clashes.add(rows.get(i));
-        }
       }
     }
 

@@ -24,14 +24,18 @@ final class StepPlanner {
   private final Map<String, String> finalStepOf = new HashMap<>();
   private final List<Step> steps = new ArrayList<>();
 
-  private StepPlanner(Map<String, TableMapping> tables, Map<String, Long> estimates) {
+  private final String rules;
+
+  private StepPlanner(Map<String, TableMapping> tables, Map<String, Long> estimates, String rules) {
+    this.rules = rules;
     this.tables = tables;
     this.estimates = estimates;
   }
 
-  /** Both maps are by Spanner name. */
-  static List<Step> plan(Map<String, TableMapping> tables, Map<String, Long> estimates) {
-    StepPlanner planner = new StepPlanner(tables, estimates);
+  /** Both maps are by Spanner name. {@code rules} goes into every step's signature. */
+  static List<Step> plan(
+      Map<String, TableMapping> tables, Map<String, Long> estimates, String rules) {
+    StepPlanner planner = new StepPlanner(tables, estimates, rules);
     TableOrder.parentsFirst(tables.keySet(), planner.keysOf(tables.keySet()))
         .forEach(planner::addGroup);
     return planner.steps;
@@ -107,13 +111,25 @@ final class StepPlanner {
       List<String> after,
       Map<String, List<String>> deferred) {
     Map<String, Long> sized = new LinkedHashMap<>();
-    List<String> shape = new ArrayList<>(List.of(pass.name(), deferred.toString()));
+    List<String> shape = new ArrayList<>(List.of(pass.name(), deferred.toString(), rules));
     for (String table : group) {
       sized.put(table, estimates.getOrDefault(table, 0L));
-      shape.add(table + mapping(table).source().key() + mapping(table).spanner().key());
+      shape.add(
+          table
+              + " "
+              + mapping(table).source().name()
+              + mapping(table).source().key()
+              + mapping(table).spanner().key());
       mapping(table)
           .columns()
-          .forEach(column -> shape.add(column.spanner().name() + " " + column.spanner().type()));
+          .forEach(
+              column ->
+                  shape.add(
+                      column.source().name()
+                          + " "
+                          + column.spanner().name()
+                          + " "
+                          + column.spanner().type()));
     }
     steps.add(new Step(name, pass, sized, after, deferred, Names.fingerprint(shape)));
   }

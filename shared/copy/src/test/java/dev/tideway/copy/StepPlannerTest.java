@@ -22,13 +22,21 @@ class StepPlannerTest {
   private void table(String name, String... references) {
     List<SpannerColumn> columns =
         new ArrayList<>(
-            List.of(new SpannerColumn("id", "INT64", SpannerType.INT64, false, false, false)));
+            List.of(
+                new SpannerColumn(
+                    "id", "INT64", SpannerType.INT64, SpannerType.OTHER, false, false, "")));
     List<ForeignKey> keys = new ArrayList<>();
     for (String reference : references) {
       String parent = reference.replace("?", "");
       columns.add(
           new SpannerColumn(
-              parent + "_id", "INT64", SpannerType.INT64, reference.endsWith("?"), false, false));
+              parent + "_id",
+              "INT64",
+              SpannerType.INT64,
+              SpannerType.OTHER,
+              reference.endsWith("?"),
+              false,
+              ""));
       keys.add(new ForeignKey("fk", name, List.of(parent + "_id"), parent, List.of("id"), false));
     }
     tables.add(new SpannerTable(name, columns, List.of("id"), keys, 0));
@@ -38,11 +46,22 @@ class StepPlannerTest {
     Map<String, TableMapping> mappings = new TreeMap<>();
     for (SpannerTable table : tables) {
       SourceTable source =
-          new SourceTable(table.name(), List.of(), List.of("id"), false, List.of(), true, false, 0);
+          new SourceTable(
+              table.name(), "", List.of(), List.of("id"), false, List.of(), true, false, "", 0);
       mappings.put(
-          table.name(), new TableMapping(source, table, List.of(), Optional.empty(), List.of()));
+          table.name(),
+          new TableMapping(
+              source,
+              table,
+              List.of(),
+              Optional.empty(),
+              Optional.empty(),
+              Map.of(),
+              List.of(),
+              true,
+              List.of()));
     }
-    return StepPlanner.plan(mappings, Map.of()).stream()
+    return StepPlanner.plan(mappings, Map.of(), "").stream()
         .map(step -> step.pass() + " " + step.name() + " after " + step.after())
         .toList();
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hashing;
+import java.net.URLEncoder;
 import java.util.List;
 import java.util.UUID;
 
@@ -15,6 +16,8 @@ public final class Names {
           .or(CharMatcher.inRange('A', 'Z'))
           .or(CharMatcher.inRange('0', '9'))
           .or(CharMatcher.is('_'));
+
+  private static final int MAX_FOLDER_LENGTH = 200;
 
   private Names() {}
 
@@ -33,5 +36,15 @@ public final class Names {
 
   public static String random() {
     return fingerprint(List.of(UUID.randomUUID().toString()));
+  }
+
+  /** The text as one folder's name: itself where that is safe, and percent-encoded where not. */
+  public static String folder(String text) {
+    String encoded =
+        URLEncoder.encode(text, UTF_8)
+            .replace("+", "%20")
+            .replace("*", "%2A")
+            .replaceFirst("^\\.", "%2E");
+    return encoded.length() <= MAX_FOLDER_LENGTH ? encoded : slug(text);
   }
 }

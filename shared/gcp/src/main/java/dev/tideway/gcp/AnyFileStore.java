@@ -3,6 +3,7 @@ package dev.tideway.gcp;
 import com.google.common.base.Suppliers;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.LocalFileStore;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +33,11 @@ public final class AnyFileStore implements FileStore {
   @Override
   public void write(String path, byte[] content) {
     storeOf(path).write(path, content);
+  }
+
+  @Override
+  public void download(String path, Path target) {
+    storeOf(path).download(path, target);
   }
 
   @Override

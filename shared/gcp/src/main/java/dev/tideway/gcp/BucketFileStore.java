@@ -17,6 +17,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.store.FileStore;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,20 @@ final class BucketFileStore implements FileStore {
   }
 
   @Override
+  public void download(String path, Path target) {
+    call(
+        "read",
+        path,
+        () -> {
+          Blob blob =
+              Optional.ofNullable(storage.get(idOf(path)))
+                  .orElseThrow(() -> FileStore.missing(path));
+          blob.downloadTo(target);
+          return blob;
+        });
+  }
+
+  @Override
   public void delete(String path) {
     call("delete", path, () -> storage.delete(idOf(path)));
   }
@@ -86,6 +101,8 @@ final class BucketFileStore implements FileStore {
                 .streamAll()
                 .map(Blob::getBlobId)
                 .map(BlobId::toGsUtilUri)
+                // The console makes an empty object for a folder.
+                .filter(path -> !path.endsWith("/"))
                 .toList());
   }
 

@@ -73,7 +73,7 @@ record MySqlLauncher(Supervisor supervisor, Cache cache, Consumer<String> notice
   private Command command(Path mysqld, Path data) {
     Command command =
         Command.of("MySQL", mysqld, "--no-defaults", "--datadir=" + data)
-            .with("--skip-log-bin", "--performance-schema=OFF", "--innodb-use-native-aio=OFF")
+            .with("--sync-binlog=0", "--performance-schema=OFF", "--innodb-use-native-aio=OFF")
             .with("--innodb-flush-method=nosync", "--innodb-flush-log-at-trx-commit=0")
             .with("--innodb-doublewrite=OFF")
             .stoppedBy(Command.Signal.KILL);

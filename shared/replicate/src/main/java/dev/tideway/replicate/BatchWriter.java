@@ -2,9 +2,8 @@ package dev.tideway.replicate;
 
 import dev.tideway.core.Names;
 import dev.tideway.core.TidewayException;
-import dev.tideway.core.schema.SchemaMapping;
+import dev.tideway.core.schema.SchemaMapper;
 import dev.tideway.core.schema.SpannerTable;
-import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.ShardTransaction;
@@ -37,6 +36,7 @@ public final class BatchWriter {
 
   private final Settings settings;
   private final Shards shards;
+  private final SchemaMapper mapper;
   private final StreamState state;
   private final DeadLetters deadLetters;
   private final Supplier<List<SpannerTable>> spannerTables;
@@ -49,6 +49,7 @@ public final class BatchWriter {
         migration.shards(),
         migration.metadata(),
         migration.files(),
+        migration.mapper(),
         () -> SchemaReader.read(migration.spanner()));
   }
 
@@ -57,17 +58,14 @@ public final class BatchWriter {
       Shards shards,
       MetadataStore metadata,
       FileStore files,
+      SchemaMapper mapper,
       Supplier<List<SpannerTable>> spannerTables) {
+    this.mapper = mapper;
     this.settings = settings;
     this.shards = shards;
     this.state = new StreamState(metadata, settings);
     this.deadLetters = new DeadLetters(files, settings.replicateDeadLetterDirectory());
     this.spannerTables = spannerTables;
-  }
-
-  /** One for the writer, and one so that a redelivery or a look at the checkpoint need not wait. */
-  public static int connectionsPerShard(Settings settings) {
-    return Math.min(2, settings.get(Catalog.MAX_SHARD_CONNECTIONS));
   }
 
   /** Returns when the batch may be acknowledged. Throws only when the shard cannot take it now. */
@@ -174,7 +172,9 @@ public final class BatchWriter {
     }
     ShardSchema fresh =
         new ShardSchema(
-            new SchemaMapping(source.readSchema(), spannerTables.get()), own, source.config());
+            mapper.map(source.config(), source.readSchema(), spannerTables.get()),
+            own,
+            source.config());
     schemas.put(batch.shard(), fresh);
     return fresh;
   }

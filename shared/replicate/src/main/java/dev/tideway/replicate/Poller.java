@@ -6,7 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tideway.core.Names;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.Threads;
-import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SchemaReader;
@@ -63,13 +63,14 @@ public final class Poller implements AutoCloseable {
                 epoch,
                 shards,
                 () -> SchemaReader.read(migration.spanner()),
+                migration.mapper(),
                 OldRows.in(migration.spanner()));
     long batchBytes =
         Longs.constrainToRange(BUFFER_BYTES / shards.size(), MIN_BATCH_BYTES, MAX_BATCH_BYTES);
     this.terms =
         new ShardFeed.Terms(
             epoch.id(),
-            settings.find(Catalog.END).orElse(Instant.MAX),
+            settings.find(ReplicateSettings.END).orElse(Instant.MAX),
             batchBytes,
             PATIENCE,
             transport,

@@ -3,9 +3,11 @@ package dev.tideway.replicate;
 import com.google.common.collect.Sets;
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
+import dev.tideway.core.schema.SchemaMapper;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.CheckpointId;
@@ -51,11 +53,15 @@ public final class ReplicatePreflight {
   public ReplicatePreflight(Migration migration) {
     this.migration = migration;
     this.settings = migration.settings();
-    settings.require(Catalog.CHANGE_STREAM);
+    settings.require(ReplicateSettings.CHANGE_STREAM);
+    if (migration.transformer().isPresent()) {
+      throw new PreflightException(
+          "This version of Tideway does not run a transformer in replication.");
+    }
     this.state = new StreamState(migration.metadata(), settings);
     Map<String, SchemaMapping> mappings = migration.mapEveryShard();
     StreamDefinition stream =
-        StreamChecks.require(migration.spanner(), settings.get(Catalog.CHANGE_STREAM));
+        StreamChecks.require(migration.spanner(), settings.get(ReplicateSettings.CHANGE_STREAM));
     StreamChecks.check(stream, migration.spanner().dialect(), findings);
     checkTables(mappings, stream);
     Map<String, Optional<Checkpoint>> checkpoints =
@@ -150,7 +156,7 @@ public final class ReplicatePreflight {
               findings.problem(
                   "Column %s.%s is missing from some shards. Add it to all of them."
                       .formatted(table, column));
-            } else if (!column.equalsIgnoreCase(TableMapping.SHARD_COLUMN)) {
+            } else if (!column.equalsIgnoreCase(SchemaMapper.SHARD_COLUMN)) {
               findings.warn(
                   "Column %s.%s is missing from the source, and so not replicated."
                       .formatted(table, column));
@@ -188,7 +194,7 @@ public final class ReplicatePreflight {
     if (Router.isSharded(settings, migration.shards().ids()) && table.shardColumn().isEmpty()) {
       findings.warn(
           "Table %s has no column %s, so its changes have no shard and will be rejected."
-              .formatted(name, TableMapping.SHARD_COLUMN));
+              .formatted(name, SchemaMapper.SHARD_COLUMN));
     }
   }
 
@@ -209,7 +215,7 @@ public final class ReplicatePreflight {
 
   private Epoch newEpoch(
       StreamDefinition stream, Collection<Optional<Checkpoint>> checkpoints, Instant now) {
-    if (settings.get(Catalog.RESTART) && settings.find(Catalog.START).isEmpty()) {
+    if (settings.get(Catalog.RESTART) && settings.find(ReplicateSettings.START).isEmpty()) {
       throw new PreflightException(
           "--restart needs --startTimestamp: the time at which the shards equal Spanner.");
     }
@@ -223,7 +229,7 @@ public final class ReplicatePreflight {
     return new Epoch(
         id,
         stream.name(),
-        settings.find(Catalog.START).orElse(now),
+        settings.find(ReplicateSettings.START).orElse(now),
         Router.fingerprint(settings, migration.shards().ids()),
         leftOutTables,
         leftOutColumns);
@@ -255,7 +261,7 @@ public final class ReplicatePreflight {
                     .map(checkpoint -> epoch.standing(checkpoint).through())
                     .toList())
             .plusNanos(1);
-    Optional<Instant> start = settings.find(Catalog.START);
+    Optional<Instant> start = settings.find(ReplicateSettings.START);
     if (start.filter(needed::isBefore).isPresent()) {
       findings.problem(
           "A start at %s would skip the changes since %s. Leave out --startTimestamp to resume. %s"
@@ -266,7 +272,7 @@ public final class ReplicatePreflight {
           "This replication began at %s, and resumes; the earlier startTimestamp has no effect."
               .formatted(epoch.start()));
     }
-    if (settings.find(Catalog.END).filter(epoch.start()::isAfter).isPresent()) {
+    if (settings.find(ReplicateSettings.END).filter(epoch.start()::isAfter).isPresent()) {
       findings.problem(
           "endTimestamp lies before the start of replication, %s. Give a later one, or an earlier --startTimestamp."
               .formatted(epoch.start()));

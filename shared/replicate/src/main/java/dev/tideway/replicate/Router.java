@@ -2,9 +2,9 @@ package dev.tideway.replicate;
 
 import com.google.common.collect.ImmutableSet;
 import dev.tideway.core.Names;
+import dev.tideway.core.schema.SchemaMapper;
 import dev.tideway.core.schema.SpannerTable;
-import dev.tideway.core.schema.TableMapping;
-import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.spanner.SpannerDatabase;
@@ -35,6 +35,7 @@ final class Router {
   private final boolean dropsForwardWrites;
   private final Supplier<List<SpannerTable>> schema;
   private final OldRows oldRows;
+  private final SchemaMapper mapper;
   private final Map<String, Optional<Layout>> layouts = new HashMap<>();
 
   /** A table, and its shard column. */
@@ -49,25 +50,27 @@ final class Router {
       Epoch epoch,
       List<String> shards,
       Supplier<List<SpannerTable>> schema,
+      SchemaMapper mapper,
       OldRows oldRows) {
+    this.mapper = mapper;
     this.epoch = epoch;
     this.shards = Set.copyOf(shards);
     this.firstShard = shards.get(0);
     this.sharded = isSharded(settings, shards);
-    this.dropsForwardWrites = !settings.get(Catalog.FILTRATION).equals("none");
+    this.dropsForwardWrites = !settings.get(ReplicateSettings.FILTRATION).equals("none");
     this.schema = schema;
     this.oldRows = oldRows;
   }
 
   static boolean isSharded(Settings settings, List<String> shards) {
-    return shards.size() > 1 || settings.get(Catalog.SHARDED);
+    return shards.size() > 1 || settings.get(ReplicateSettings.SHARDED);
   }
 
   /** Differs whenever some change could go to another shard. */
   static String fingerprint(Settings settings, List<String> shards) {
     return Names.fingerprint(
         Stream.concat(
-                Stream.of(isSharded(settings, shards) ? TableMapping.SHARD_COLUMN : ""),
+                Stream.of(isSharded(settings, shards) ? SchemaMapper.SHARD_COLUMN : ""),
                 shards.stream())
             .toList());
   }
@@ -109,7 +112,7 @@ final class Router {
                         "Table "
                             + record.table()
                             + " has no column "
-                            + TableMapping.SHARD_COLUMN
+                            + SchemaMapper.SHARD_COLUMN
                             + " to name its shard")),
             sink);
       }
@@ -179,7 +182,7 @@ final class Router {
               record,
               mod,
               operation,
-              "The row has no shard: its " + TableMapping.SHARD_COLUMN + " " + fault));
+              "The row has no shard: its " + SchemaMapper.SHARD_COLUMN + " " + fault));
     }
   }
 
@@ -202,8 +205,7 @@ final class Router {
               table ->
                   layouts.put(
                       table.name(),
-                      TableMapping.shardColumnOf(table)
-                          .map(column -> new Layout(table, column.name()))));
+                      mapper.shardColumnOf(table).map(column -> new Layout(table, column.name()))));
     }
     return layouts.computeIfAbsent(name, dropped -> Optional.empty());
   }

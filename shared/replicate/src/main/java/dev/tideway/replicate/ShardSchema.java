@@ -13,6 +13,7 @@ import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.schema.TableOrder;
 import dev.tideway.core.settings.ShardConfig;
+import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.value.RowKey;
 import dev.tideway.core.value.ValueException;
 import java.util.ArrayList;
@@ -36,9 +37,9 @@ final class ShardSchema {
     final int rank;
 
     /** The keys by which deleting one of its rows would change other replicated rows. */
-    final List<ForeignKey> cascades;
+    final List<ShardTransaction.Referrer> cascades;
 
-    Target(SourceTable table, int rank, List<ForeignKey> cascades) {
+    Target(SourceTable table, int rank, List<ShardTransaction.Referrer> cascades) {
       this.table = table;
       this.rank = rank;
       this.cascades = cascades;
@@ -85,7 +86,12 @@ final class ShardSchema {
           new Target(
               requireNonNull(tables.get(name)),
               targets.size(),
-              cascades.getOrDefault(name, List.of())));
+              cascades.getOrDefault(name, List.of()).stream()
+                  .map(
+                      key ->
+                          new ShardTransaction.Referrer(
+                              requireNonNull(tables.get(key.table())), key))
+                  .toList()));
     }
   }
 

@@ -3,7 +3,7 @@ package dev.tideway.replicate;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import dev.tideway.core.TidewayException;
-import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.CheckpointId;
 import dev.tideway.core.store.MetadataStore;
@@ -60,7 +60,7 @@ public final class StreamState {
 
   /** Spanner's names ignore letter case, so the keys made from them must too. */
   private static String streamKey(Settings settings) {
-    return Ascii.toLowerCase(settings.get(Catalog.CHANGE_STREAM));
+    return Ascii.toLowerCase(settings.get(ReplicateSettings.CHANGE_STREAM));
   }
 
   static CheckpointId checkpointId(Settings settings, String shard) {

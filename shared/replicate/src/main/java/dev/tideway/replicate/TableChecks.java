@@ -17,7 +17,7 @@ final class TableChecks {
     if (!table.problems().isEmpty()) {
       return table.problems();
     }
-    List<String> problems = new ArrayList<>();
+    List<String> problems = new ArrayList<>(table.typeProblems());
     String name = table.source().name();
     if (!table.source().transactional()) {
       problems.add(

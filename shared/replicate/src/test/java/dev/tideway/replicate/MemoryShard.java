@@ -1,7 +1,6 @@
 package dev.tideway.replicate;
 
 import dev.tideway.core.OutageException;
-import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.schema.SourceType;
@@ -22,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /** A shard with one table, t(id, v), whose commits can fail before or after they take effect. */
@@ -31,7 +29,10 @@ final class MemoryShard implements Source {
       new SpannerTable(
           "t",
           Stream.of("id", "v")
-              .map(name -> new SpannerColumn(name, "INT64", SpannerType.INT64, true, false, false))
+              .map(
+                  name ->
+                      new SpannerColumn(
+                          name, "INT64", SpannerType.INT64, SpannerType.OTHER, true, false, ""))
               .toList(),
           List.of("id"),
           List.of(),
@@ -63,16 +64,17 @@ final class MemoryShard implements Source {
 
   @Override
   public ShardConfig config() {
-    return new ShardConfig("", "memory", OptionalInt.empty(), "", "", "", "", Map.of());
+    return new ShardConfig("", "memory", "", "", Optional.empty(), () -> "", () -> "", Map.of());
   }
 
   @Override
   public List<SourceTable> readSchema() {
     List<SourceColumn> columns =
         Stream.of("id", "v")
-            .map(name -> new SourceColumn(name, "bigint", Optional.of(INTEGER), true, false, false))
+            .map(name -> new SourceColumn(name, "bigint", INTEGER, true, false, false))
             .toList();
-    return List.of(new SourceTable("t", columns, List.of("id"), false, List.of(), true, false, 0));
+    return List.of(
+        new SourceTable("t", "", columns, List.of("id"), false, List.of(), true, false, "", 0));
   }
 
   @Override
@@ -90,7 +92,7 @@ final class MemoryShard implements Source {
       }
 
       @Override
-      public void delete(SourceTable table, List<Object[]> keys, List<ForeignKey> guarded) {
+      public void delete(SourceTable table, List<Object[]> keys, List<Referrer> guarded) {
         keys.forEach(key -> rows.remove((Long) key[0]));
       }
 
@@ -146,4 +148,17 @@ final class MemoryShard implements Source {
 
   @Override
   public void close() {}
+
+  @Override
+  public RowCursor lookUp(SourceTable table, List<SourceColumn> columns, List<Object[]> keys) {
+    throw new AssertionError("A writer does not look up rows");
+  }
+
+  @Override
+  public Map<String, String> logPosition() {
+    return Map.of();
+  }
+
+  @Override
+  public void releaseIdle() {}
 }

@@ -3,6 +3,9 @@ package dev.tideway.replicate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tideway.core.OutageException;
+import dev.tideway.core.mapping.NameRules;
+import dev.tideway.core.schema.SchemaMapper;
+import dev.tideway.core.schema.ValueRules;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.Shards;
@@ -50,6 +53,7 @@ class WriterRulePropertyTest {
           new Shards(List.of(shard)),
           metadata,
           new LocalFileStore(),
+          new SchemaMapper(NameRules.NONE, ValueRules.EXACT),
           () -> List.of(MemoryShard.SPANNER_TABLE));
   private final Epoch epoch =
       state.begin(Optional.empty(), new Epoch(2, "s", START, "", Set.of(), Map.of()));

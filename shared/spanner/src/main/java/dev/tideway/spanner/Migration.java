@@ -1,43 +1,70 @@
 package dev.tideway.spanner;
 
-import com.google.common.collect.Maps;
+import com.google.common.base.Suppliers;
 import dev.tideway.core.Findings;
+import dev.tideway.core.Surroundings;
 import dev.tideway.core.Threads;
+import dev.tideway.core.mapping.NameRules;
+import dev.tideway.core.plugin.Transformer;
+import dev.tideway.core.schema.SchemaMapper;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.schema.SpannerTable;
+import dev.tideway.core.schema.ValueRules;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.SourceSettings;
+import dev.tideway.core.settings.Vault;
+import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.source.Shards;
 import dev.tideway.core.source.Source;
+import dev.tideway.core.source.SourceAccess;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.MetadataStore;
+import dev.tideway.core.store.StagedFiles;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
- * What every job works on: the settings, the Spanner database, the shards and Tideway's own stores.
+ * What every job works on: the settings, the Spanner database, the shards, the mapping and
+ * Tideway's own stores.
  */
 public final class Migration implements AutoCloseable {
   private final Settings settings;
   private final FileStore files;
+  private final StagedFiles staged;
+  private final SchemaMapper mapper;
   private final Shards shards;
+  private final Supplier<Optional<Transformer>> transformer;
   private final SpannerEndpoint endpoint;
   private final SpannerDatabase spanner;
   private final MetadataStore metadata;
 
-  /** Reads the connection file. Nothing connects before it is used. */
-  public Migration(
-      Settings settings,
-      Map<String, String> environment,
-      FileStore files,
-      int connectionsPerShard) {
-    settings.require(Catalog.PROJECT, Catalog.INSTANCE, Catalog.DATABASE, Catalog.SOURCE_CONFIG);
+  /** Reads the user's files. Nothing connects before it is used, and then within the limits. */
+  public Migration(Settings settings, Surroundings surroundings, ConnectionLimits limits) {
+    settings.require(
+        Catalog.PROJECT, Catalog.INSTANCE, Catalog.DATABASE, SourceSettings.SOURCE_CONFIG);
     this.settings = settings;
-    this.files = files;
-    this.shards = Shards.open(settings, files, connectionsPerShard);
-    this.endpoint = new SpannerEndpoint(settings, environment);
+    this.files = surroundings.files();
+    Vault vault = new Vault(surroundings.secrets(), settings);
+    this.staged = new StagedFiles(settings, files, vault);
+    Findings findings = new Findings();
+    var names = findings.attempt(() -> NameRules.read(settings, files));
+    var opened =
+        findings.attempt(
+            () -> Shards.open(new SourceAccess(settings, files, vault, staged, limits)));
+    if (names.isEmpty() || opened.isEmpty()) {
+      opened.ifPresent(Shards::close);
+      staged.close();
+    }
+    findings.refuseIfAnyProblem();
+    this.mapper = new SchemaMapper(names.orElseThrow(), ValueRules.of(settings));
+    this.shards = opened.orElseThrow();
+    this.transformer = Suppliers.memoize(() -> Transformer.load(settings, staged));
+    this.endpoint = new SpannerEndpoint(settings, surroundings.environment());
     this.spanner = endpoint.database(settings.databasePath());
     this.metadata = new SpannerMetadata(endpoint.database(settings.metadataPath()));
   }
@@ -50,8 +77,21 @@ public final class Migration implements AutoCloseable {
     return files;
   }
 
+  public StagedFiles staged() {
+    return staged;
+  }
+
   public Shards shards() {
     return shards;
+  }
+
+  public SchemaMapper mapper() {
+    return mapper;
+  }
+
+  /** Loads it on the first call. */
+  public Optional<Transformer> transformer() {
+    return transformer.get();
   }
 
   public SpannerDatabase spanner() {
@@ -72,15 +112,20 @@ public final class Migration implements AutoCloseable {
     var spannerTables =
         Threads.start("schema", () -> findings.attempt(() -> SchemaReader.read(spanner)));
     Map<String, List<SourceTable>> sourceTables = shards.check(findings, Source::readSchema);
+    findings.attempt(this::transformer);
     List<SpannerTable> targets = Threads.join(spannerTables).orElse(List.of());
     findings.refuseIfAnyProblem();
-    return new TreeMap<>(
-        Maps.transformValues(sourceTables, tables -> new SchemaMapping(tables, targets)));
+    Map<String, SchemaMapping> mappings = new TreeMap<>();
+    sourceTables.forEach(
+        (shard, tables) ->
+            mappings.put(shard, mapper.map(shards.get(shard).config(), tables, targets)));
+    return mappings;
   }
 
   @Override
   public void close() {
-    try (endpoint) {
+    try (staged;
+        endpoint) {
       shards.close();
     }
   }

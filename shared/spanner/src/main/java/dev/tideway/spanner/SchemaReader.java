@@ -1,5 +1,6 @@
 package dev.tideway.spanner;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -13,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a Spanner database's tables from its information schema, in either dialect. */
 public final class SchemaReader {
@@ -34,6 +37,9 @@ public final class SchemaReader {
           .put("jsonb", SpannerType.PG_JSONB)
           .put("uuid", SpannerType.UUID)
           .buildOrThrow();
+
+  /** Either dialect's, with or without a vector's length. */
+  private static final Pattern ARRAY = Pattern.compile("ARRAY<(.*?)>(?:\\(vector.*)?|(.*)\\[].*");
 
   private final SpannerDatabase database;
   private final Dialect dialect;
@@ -108,20 +114,28 @@ public final class SchemaReader {
 
   private SpannerColumn column(Map<String, String> row) {
     String typeName = field(row, "spanner_type");
-    String bare = typeName.replaceAll("\\(\\w+\\)$", "");
-    SpannerType type =
-        dialect == Dialect.POSTGRESQL
-            ? POSTGRESQL_TYPES.getOrDefault(bare, SpannerType.OTHER)
-            : Enums.getIfPresent(SpannerType.class, bare).or(SpannerType.OTHER);
-    boolean hasDefault =
-        !field(row, "column_default").isEmpty() || field(row, "is_identity").equals("YES");
+    Matcher array = ARRAY.matcher(typeName);
+    boolean isArray = array.matches();
     return new SpannerColumn(
         field(row, "column_name"),
         typeName,
-        type,
+        isArray ? SpannerType.ARRAY : scalar(typeName),
+        isArray ? scalar(requireNonNullElse(array.group(1), array.group(2))) : SpannerType.OTHER,
         field(row, "is_nullable").equals("YES"),
         field(row, "is_generated").equals("ALWAYS"),
-        hasDefault);
+        field(row, "is_identity").equals("YES") ? "IDENTITY" : field(row, "column_default"));
+  }
+
+  /** On the wire a proto is bytes, and an enum a number. */
+  private SpannerType scalar(String typeName) {
+    String bare =
+        typeName
+            .replaceAll("\\(\\w+\\)$", "")
+            .replaceAll("^PROTO<.*", "BYTES")
+            .replaceAll("^ENUM<.*", "INT64");
+    return dialect == Dialect.POSTGRESQL
+        ? POSTGRESQL_TYPES.getOrDefault(bare, SpannerType.OTHER)
+        : Enums.getIfPresent(SpannerType.class, bare).or(SpannerType.OTHER);
   }
 
   private List<ForeignKey> foreignKeys() {

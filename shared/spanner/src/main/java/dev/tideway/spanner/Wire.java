@@ -62,7 +62,7 @@ public final class Wire {
   public static List<@Nullable Object> normalize(List<SpannerColumn> columns, List<?> wire) {
     List<@Nullable Object> normal = new ArrayList<>(columns.size());
     for (int i = 0; i < columns.size(); i++) {
-      normal.add(columns.get(i).type().normalize(wire.get(i)));
+      normal.add(columns.get(i).normalize(wire.get(i)));
     }
     return normal;
   }

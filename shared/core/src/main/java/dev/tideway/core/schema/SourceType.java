@@ -1,11 +1,55 @@
 package dev.tideway.core.schema;
 
+import dev.tideway.core.value.Capacity;
+import dev.tideway.core.value.Codec;
+import dev.tideway.core.value.Codecs;
+import dev.tideway.core.value.Rendering;
+import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
+import java.util.Optional;
 
 /** A source column's type, as the jobs see it. Each database adds how to read and bind it. */
 public interface SourceType {
   ValueKind kind();
+
+  default Rendering rendering() {
+    return Rendering.usualFor(kind());
+  }
+
+  default Capacity capacity() {
+    return Capacity.ANY;
+  }
+
+  /** Whether it is a timestamp without a zone. */
+  default boolean isWallClock() {
+    return false;
+  }
+
+  /**
+   * How a value is also a list.
+   *
+   * @param asList between the value and the list of its elements' values
+   */
+  record Elements(SourceType type, Codec asList) {}
+
+  /** Present when its values can go into an ARRAY. */
+  default Optional<Elements> elements() {
+    return Optional.empty();
+  }
+
+  /** A value from the text that a STRING column would hold for it. */
+  default Object parse(String text) throws ValueException {
+    var string =
+        new SpannerColumn(
+            "", "STRING(MAX)", SpannerType.STRING, SpannerType.OTHER, true, false, "");
+    return codecTo(string).orElseThrow().decode().apply(text);
+  }
+
+  /** Empty when its values do not go into the column, which is no ARRAY. */
+  default Optional<Codec> codecTo(SpannerColumn column) {
+    return Codecs.between(kind(), column.type());
+  }
 
   /**
    * The value as the column would give it back: equal in meaning, and in the form in which it is

@@ -22,26 +22,36 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a user's JSON or HOCON file. Its errors never quote the text, which may hold passwords. */
 final class HoconFile {
   private static final int MAX_BYTES = 16 << 20;
+  private static final Pattern BARE_LIST = Pattern.compile("(?:[\\s\\uFEFF]++|(?:#|//).*+)*+\\[");
 
   private HoconFile() {}
 
   static ConfigObject read(FileStore files, String path) {
-    byte[] bytes =
-        files
-            .read(path, MAX_BYTES)
-            .orElseThrow(() -> new PreflightException(path + " does not exist. Check the path."));
+    return parse(files, path, text -> text);
+  }
+
+  /** A file that is one list reads as an object with that list as its {@code member}. */
+  static ConfigObject readWithBareList(FileStore files, String path, String member) {
+    return parse(
+        files, path, text -> BARE_LIST.matcher(text).lookingAt() ? member + ": " + text : text);
+  }
+
+  private static ConfigObject parse(FileStore files, String path, UnaryOperator<String> wrap) {
+    byte[] bytes = files.require(path, MAX_BYTES);
     try {
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       var options =
           ConfigParseOptions.defaults()
               .setOriginDescription(path)
               .setIncluder(new NoIncludes(path));
-      return ConfigFactory.parseString(text, options).resolve().root();
+      return ConfigFactory.parseString(wrap.apply(text), options).resolve().root();
     } catch (CharacterCodingException e) {
       throw new PreflightException(path + " is not UTF-8 text. Save it as UTF-8.");
     } catch (ConfigException e) {

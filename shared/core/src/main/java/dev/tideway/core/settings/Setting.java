@@ -1,9 +1,10 @@
 package dev.tideway.core.settings;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
-import dev.tideway.core.store.FileStore;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -11,34 +12,45 @@ import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
  * One named setting.
  *
- * @param parser throws {@link IllegalArgumentException} with what a valid value looks like
+ * @param tidier gives the form in which a value is kept
+ * @param parser reads that form. Both throw {@link IllegalArgumentException} with what a valid
+ *     value looks like
  */
 public record Setting<T>(
     String name,
     List<String> aliases,
     String label,
+    UnaryOperator<String> tidier,
     Function<String, T> parser,
     Optional<String> fallback,
     String description) {
-  static final String FLAG = "true|false";
-  static final String PATH = "PATH";
+  private static final String FLAG = "true|false";
+  private static final String PATH = "PATH";
+  private static final String PATHS = "PATH,PATH";
+  private static final Splitter COMMAS = Splitter.on(',').trimResults().omitEmptyStrings();
 
   static Setting<String> text(String name, String label, String description) {
     return of(name, label, text -> text, description);
   }
 
+  /** Text in which even surrounding spaces count. */
+  static Setting<String> verbatim(String name, String description) {
+    return text(name, "TEXT", description).tidying(text -> text);
+  }
+
   static Setting<String> path(String name, String description) {
-    // Absolute, so that the path means the same to every process of a job.
-    return of(
-        name,
-        PATH,
-        text -> FileStore.isBucketPath(text) ? bucketPath(text) : localPath(text),
-        description);
+    return text(name, PATH, description).tidying(Setting::absolute);
+  }
+
+  static Setting<List<String>> paths(String name, String description) {
+    return text(name, PATHS, description).map(COMMAS::splitToList).passing(item -> false);
   }
 
   static Setting<String> matching(String name, String regex, String expected, String description) {
@@ -102,37 +114,52 @@ public record Setting<T>(
 
   private static <T> Setting<T> of(
       String name, String label, Function<String, T> parser, String description) {
-    return new Setting<>(name, List.of(), label, parser, Optional.empty(), description);
+    return new Setting<>(
+        name, List.of(), label, String::strip, parser, Optional.empty(), description);
   }
 
-  private static String bucketPath(String text) {
-    checkArgument(text.matches("gs://[^/]+(/.*)?"), "gs://BUCKET/PATH or a local path");
-    return text;
-  }
-
-  private static String localPath(String text) {
+  /** So that the path means the same to every process of a job. */
+  private static String absolute(String given) {
+    String text = given.strip();
+    if (text.matches("gs://[^/]+(/.*)?")) {
+      return text;
+    }
     checkArgument(!text.matches("(?s)(\\w+://|jdbc:).*"), "gs://BUCKET/PATH or a local path");
     return Path.of(text).toAbsolutePath().normalize().toString();
   }
 
+  /** For a path or a list of them: what is no path, and stays as it is. */
+  Setting<T> passing(Predicate<String> other) {
+    UnaryOperator<String> one = item -> other.test(item) ? item : absolute(item);
+    return tidying(
+        text ->
+            label.equals(PATHS)
+                ? COMMAS.splitToStream(text).map(one).collect(joining(","))
+                : one.apply(text.strip()));
+  }
+
+  private Setting<T> tidying(UnaryOperator<String> next) {
+    return new Setting<>(name, aliases, label, next, parser, fallback, description);
+  }
+
   Setting<T> alias(String... names) {
-    return new Setting<>(name, List.of(names), label, parser, fallback, description);
+    return new Setting<>(name, List.of(names), label, tidier, parser, fallback, description);
   }
 
   Setting<T> orElse(String value) {
-    return new Setting<>(name, aliases, label, parser, Optional.of(value), description);
+    return new Setting<>(name, aliases, label, tidier, parser, Optional.of(value), description);
   }
 
   <R> Setting<R> map(Function<T, R> next) {
-    return new Setting<>(name, aliases, label, parser.andThen(next), fallback, description);
+    return new Setting<>(name, aliases, label, tidier, parser.andThen(next), fallback, description);
   }
 
   public boolean isFlag() {
     return label.equals(FLAG);
   }
 
-  public boolean isPath() {
-    return label.equals(PATH);
+  boolean isPath() {
+    return label.startsWith(PATH);
   }
 
   /** The name, then its aliases. */

@@ -1,6 +1,7 @@
 package dev.tideway.core.settings;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Sets;
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.store.FileStore;
@@ -10,8 +11,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
@@ -19,8 +22,11 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public final class Settings {
   private final SortedMap<String, String> values;
 
-  private Settings(SortedMap<String, String> values) {
+  private final Set<String> ignored;
+
+  private Settings(SortedMap<String, String> values, Set<String> ignored) {
     this.values = values;
+    this.ignored = ignored;
   }
 
   /** Checks every name and value, and reports all that are wrong. A blank value means unset. */
@@ -32,33 +38,37 @@ public final class Settings {
   public static Settings parse(Collection<Map.Entry<String, String>> given) {
     Findings findings = new Findings();
     SortedMap<String, String> values = new TreeMap<>();
+    Set<String> ignored = new TreeSet<>();
     for (Map.Entry<String, String> entry : given) {
       String name = entry.getKey().strip();
-      String text = entry.getValue().strip();
+      String text = entry.getValue();
       Optional<Setting<?>> known = named(name);
-      if (known.isPresent()) {
-        if (!text.isEmpty()) {
+      if (Needless.is(name, text)) {
+        ignored.add(name);
+      } else if (known.isPresent()) {
+        if (!text.isBlank()) {
           accept(known.get(), name, text, values, findings);
         }
       } else if (Catalog.UNSUPPORTED.stream().anyMatch(name::equalsIgnoreCase)) {
-        if (!text.isEmpty()) {
+        if (!text.isBlank()) {
           findings.problem(
               name
                   + " is a parameter of the templates that this version of Tideway does not support. Remove it if the job can do without.");
         }
-      } else if (Catalog.NEEDLESS.stream().noneMatch(name::equalsIgnoreCase)) {
+      } else {
         findings.problem("Unknown setting " + name + ". Did you mean " + nearest(name) + "?");
       }
     }
     findings.refuseIfAnyProblem();
-    return new Settings(values);
+    return new Settings(values, ignored);
   }
 
   private static void accept(
       Setting<?> setting, String name, String text, Map<String, String> values, Findings findings) {
     try {
-      Object value = setting.parser().apply(text);
-      String earlier = values.put(setting.name(), setting.isPath() ? value.toString() : text);
+      String tidy = setting.tidier().apply(text);
+      Object value = setting.parser().apply(tidy);
+      String earlier = values.put(setting.name(), tidy);
       if (earlier != null && !setting.parser().apply(earlier).equals(value)) {
         findings.problem(
             String.join(" or ", setting.spellings())
@@ -93,13 +103,42 @@ public final class Settings {
   public Settings overriddenBy(Settings stronger) {
     SortedMap<String, String> merged = new TreeMap<>(values);
     merged.putAll(stronger.values);
-    return new Settings(merged);
+    return new Settings(merged, new TreeSet<>(Sets.union(ignored, stronger.ignored)));
   }
 
   public Settings without(Setting<?> setting) {
     SortedMap<String, String> rest = new TreeMap<>(values);
     rest.remove(setting.name());
-    return new Settings(rest);
+    return new Settings(rest, ignored);
+  }
+
+  /** Without any password in plain text, so that they may be stored or sent. */
+  public Settings withoutSecrets() {
+    boolean plainPassword =
+        find(SourceSettings.PASSWORD)
+            .filter(
+                text ->
+                    !Vault.isSecretName(text)
+                        && !(Vault.looksEncrypted(text)
+                            && find(SourceSettings.KMS_KEY).isPresent()))
+            .isPresent();
+    Settings rest = plainPassword ? without(SourceSettings.PASSWORD) : this;
+    return find(SourceSettings.SOURCE_CONFIG).filter(JdbcUrl::holdsSecret).isPresent()
+        ? rest.without(SourceSettings.SOURCE_CONFIG)
+        : rest;
+  }
+
+  /** The one notice about names that were given and have no effect. */
+  public Optional<String> notice() {
+    return ignored.isEmpty()
+        ? Optional.empty()
+        : Optional.of("Ignored, as only Dataflow needs them: " + String.join(", ", ignored) + ".");
+  }
+
+  public String sourceType() {
+    return find(SourceSettings.SOURCE_TYPE)
+        .or(() -> find(SourceSettings.SOURCE_CONFIG).flatMap(JdbcUrl::schemeOf))
+        .orElse("mysql");
   }
 
   /** Fails, naming every one of these that is unset. */
@@ -152,11 +191,11 @@ public final class Settings {
   }
 
   public String replicateDeadLetterDirectory() {
-    return find(Catalog.DEAD_LETTER_DIRECTORY).orElseGet(this::copyDeadLetterDirectory);
+    return find(ReplicateSettings.DEAD_LETTER_DIRECTORY).orElseGet(this::copyDeadLetterDirectory);
   }
 
   public String checkpointTable() {
-    return get(Catalog.SHADOW_PREFIX) + "checkpoint";
+    return get(ReplicateSettings.SHADOW_PREFIX) + "checkpoint";
   }
 
   /** These settings, with the metadata's instance no longer following {@code instanceId}. */

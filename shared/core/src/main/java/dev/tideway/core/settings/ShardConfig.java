@@ -1,32 +1,33 @@
 package dev.tideway.core.settings;
 
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * How to reach one logical shard.
  *
  * @param id empty when the only shard has none
- * @param namespace the schema within the database; empty for the default
+ * @param server the host, and the port if one was given. Several logical shards may share it
+ * @param namespace the one schema to use within the database; empty for all
+ * @param url the user's own JDBC URL, without properties or credentials
  */
 public record ShardConfig(
     String id,
-    String host,
-    OptionalInt port,
-    String user,
-    String password,
+    String server,
     String database,
     String namespace,
+    Optional<String> url,
+    Supplier<String> user,
+    Supplier<String> password,
     Map<String, String> properties) {
-
-  /** The server, which several logical shards may share. */
-  public String server() {
-    return host + (port.isPresent() ? ":" + port.getAsInt() : "");
+  public ShardConfig withProperties(Map<String, String> others) {
+    return new ShardConfig(id, server, database, namespace, url, user, password, others);
   }
 
   /** Names the shard in messages. Holds no secret. */
   @Override
   public String toString() {
-    return (id.isEmpty() ? "the source" : "shard " + id) + " (" + server() + "/" + database + ")";
+    return (id.isEmpty() ? "the source" : "shard " + id) + " (" + server + "/" + database + ")";
   }
 }

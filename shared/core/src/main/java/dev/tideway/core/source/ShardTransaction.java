@@ -19,7 +19,7 @@ public interface ShardTransaction extends AutoCloseable {
       throws RowException;
 
   /** Deletes by key, unless a row still refers to one of them through a key in {@code guarded}. */
-  void delete(SourceTable table, List<@Nullable Object[]> keys, List<ForeignKey> guarded)
+  void delete(SourceTable table, List<@Nullable Object[]> keys, List<Referrer> guarded)
       throws RowException;
 
   /** Runs writes under a savepoint: if the shard objects to a row, none of them remains. */
@@ -29,6 +29,9 @@ public interface ShardTransaction extends AutoCloseable {
 
   @Override
   void close();
+
+  /** A foreign key, and the table that has it. */
+  record Referrer(SourceTable table, ForeignKey key) {}
 
   /** Calls to {@link #upsert} and {@link #delete}. */
   interface Writes {

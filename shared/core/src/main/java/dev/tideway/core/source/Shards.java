@@ -3,10 +3,6 @@ package dev.tideway.core.source;
 import dev.tideway.core.Findings;
 import dev.tideway.core.Threads;
 import dev.tideway.core.TidewayException;
-import dev.tideway.core.settings.Catalog;
-import dev.tideway.core.settings.ConnectionFile;
-import dev.tideway.core.settings.Settings;
-import dev.tideway.core.store.FileStore;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,12 +18,8 @@ public final class Shards implements AutoCloseable {
     sources.forEach(source -> this.sources.put(source.config().id(), source));
   }
 
-  public static Shards open(Settings settings, FileStore files, int maxConnections) {
-    SourceDatabase database = SourceDatabase.named(settings.get(Catalog.SOURCE_TYPE));
-    return new Shards(
-        ConnectionFile.read(files, settings.get(Catalog.SOURCE_CONFIG)).stream()
-            .map(shard -> database.open(shard, maxConnections))
-            .toList());
+  public static Shards open(SourceAccess access) {
+    return new Shards(SourceDatabase.named(access.settings().sourceType()).open(access));
   }
 
   public List<String> ids() {
@@ -56,6 +48,10 @@ public final class Shards implements AutoCloseable {
         .forEach(
             result -> result.ifPresent(entry -> results.put(entry.getKey(), entry.getValue())));
     return results;
+  }
+
+  public void releaseIdle() {
+    all().forEach(Source::releaseIdle);
   }
 
   @Override

@@ -4,7 +4,9 @@ import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.settings.ShardConfig;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One logical shard. Its methods throw {@link dev.tideway.core.OutageException} when time may cure
@@ -22,6 +24,18 @@ public interface Source extends AutoCloseable {
   /** The key that ends the first {@code rows} rows of a range; empty unless more rows follow it. */
   Optional<Key> keyAfter(SourceTable table, KeyRange range, long rows);
 
+  /**
+   * The rows that the database holds equal to these keys, which are source values. In a table
+   * without a key, each is a row's hash.
+   */
+  RowCursor lookUp(SourceTable table, List<SourceColumn> columns, List<@Nullable Object[]> keys);
+
+  /**
+   * Where the database's own log of changes stands, in its own words. Fails, saying why, when it
+   * cannot be known.
+   */
+  Map<String, String> logPosition();
+
   boolean isReadOnly();
 
   boolean hasCheckpointTable(CheckpointId id);
@@ -34,6 +48,9 @@ public interface Source extends AutoCloseable {
 
   /** Starts a transaction that holds the checkpoint's lock until it ends. */
   ShardTransaction lockCheckpoint(CheckpointId id);
+
+  /** Closes the connections to its server that nobody is using. */
+  void releaseIdle();
 
   @Override
   void close();

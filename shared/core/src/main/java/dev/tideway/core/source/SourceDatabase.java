@@ -1,7 +1,7 @@
 package dev.tideway.core.source;
 
 import dev.tideway.core.PreflightException;
-import dev.tideway.core.settings.ShardConfig;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
@@ -11,8 +11,8 @@ public interface SourceDatabase {
   /** The value of {@code sourceDbDialect} that selects it, in lower case. */
   String name();
 
-  /** Connects only when first used. */
-  Source open(ShardConfig shard, int maxConnections);
+  /** Every shard, in the order of their ids. Each connects only when first used. */
+  List<Source> open(SourceAccess access);
 
   static SourceDatabase named(String name) {
     Map<String, SourceDatabase> known = new TreeMap<>();

@@ -1,10 +1,8 @@
 package dev.tideway.core.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.base.Ascii;
 import dev.tideway.core.Json;
+import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -31,13 +29,10 @@ public final class DeadLetters {
   /** Returns once the letters are durable. Storing under the same name again replaces them. */
   public void store(Folder folder, String name, List<DeadLetter> letters) {
     if (!letters.isEmpty()) {
-      String lines = letters.stream().map(letter -> Json.write(letter) + "\n").collect(joining());
-      files.write(path(folder, name), lines.getBytes(UTF_8));
+      ByteArrayOutputStream lines = new ByteArrayOutputStream();
+      letters.forEach(letter -> Json.writeLine(letter, lines));
+      files.write(path(folder, name), lines.toByteArray());
     }
-  }
-
-  public void delete(Folder folder, String name) {
-    files.delete(path(folder, name));
   }
 
   /** The paths of the files, in either folder, whose names start with a prefix. */
@@ -47,15 +42,11 @@ public final class DeadLetters {
         .toList();
   }
 
-  public void deleteAll(String namePrefix) {
-    list(namePrefix).forEach(files::delete);
-  }
-
   private String path(Folder folder, String name) {
     return FileStore.join(path(folder), name + ".json");
   }
 
-  private String path(Folder folder) {
+  public String path(Folder folder) {
     return FileStore.join(directory, Ascii.toLowerCase(folder.name()));
   }
 }

@@ -1,7 +1,9 @@
 package dev.tideway.core.store;
 
 import com.google.common.base.CharMatcher;
+import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,13 +12,21 @@ public interface FileStore {
   /** Empty when there is no such file. A file above {@code maxBytes} is an error. */
   Optional<byte[]> read(String path, int maxBytes);
 
+  /** For a file that a setting names. */
+  default byte[] require(String path, int maxBytes) {
+    return read(path, maxBytes).orElseThrow(() -> missing(path));
+  }
+
+  /** Copies a file of any size to this machine. */
+  void download(String path, Path target);
+
   /** Replaces the file at once, and durably. */
   void write(String path, byte[] content);
 
   /** A missing file is no error. */
   void delete(String path);
 
-  /** The paths of the files in a directory whose names start with a prefix. */
+  /** The paths of the files at any depth whose paths within the directory start with a prefix. */
   List<String> list(String directory, String namePrefix);
 
   static boolean isBucketPath(String path) {
@@ -29,5 +39,13 @@ public interface FileStore {
 
   static TidewayException tooLarge(String path, int maxBytes) {
     return new TidewayException(path + " is larger than the limit of " + maxBytes + " bytes.");
+  }
+
+  static PreflightException missing(String path) {
+    return new PreflightException(path + " does not exist. Check the path.");
+  }
+
+  static String nameOf(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
   }
 }

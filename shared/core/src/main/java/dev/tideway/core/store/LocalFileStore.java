@@ -7,16 +7,20 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Files on this machine. Those it writes hold row data, so only their owner can read them. */
 public final class LocalFileStore implements FileStore {
+  private static final String STAGED = ".temp";
+
   @Override
   public Optional<byte[]> read(String path, int maxBytes) {
     try (InputStream in = Files.newInputStream(Path.of(path))) {
@@ -33,6 +37,17 @@ public final class LocalFileStore implements FileStore {
   }
 
   @Override
+  public void download(String path, Path target) {
+    try {
+      Files.copy(Path.of(path), target);
+    } catch (NoSuchFileException e) {
+      throw FileStore.missing(path);
+    } catch (IOException e) {
+      throw failure("read", path, e);
+    }
+  }
+
+  @Override
   public void write(String path, byte[] content) {
     Path target = Path.of(path).toAbsolutePath();
     try {
@@ -40,7 +55,7 @@ public final class LocalFileStore implements FileStore {
       if (!Files.isDirectory(directory)) {
         Files.createDirectories(directory);
       }
-      Path staged = Files.createTempFile(directory, ".", ".temp");
+      Path staged = Files.createTempFile(directory, ".", STAGED);
       try {
         Files.write(staged, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
         Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
@@ -67,12 +82,18 @@ public final class LocalFileStore implements FileStore {
 
   @Override
   public List<String> list(String directory, String namePrefix) {
-    try (Stream<Path> files = Files.list(Path.of(directory))) {
-      return files
-          .filter(file -> file.getFileName().toString().startsWith(namePrefix))
-          .map(Path::toString)
-          .sorted()
-          .toList();
+    List<String> found = new ArrayList<>();
+    try (Stream<Path> entries = Files.list(Path.of(directory))) {
+      for (Path entry : entries.sorted().toList()) {
+        String name = entry.getFileName().toString();
+        if (name.startsWith(namePrefix) && !name.endsWith(STAGED)) {
+          found.addAll(
+              Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
+                  ? list(entry.toString(), "")
+                  : List.of(entry.toString()));
+        }
+      }
+      return found;
     } catch (NoSuchFileException e) {
       return List.of();
     } catch (IOException e) {

@@ -2,6 +2,7 @@ package dev.tideway.core.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableTable;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
@@ -13,10 +14,12 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /** Which kinds of source value go into which Spanner types, and how. */
 public final class Codecs {
@@ -50,6 +53,15 @@ public final class Codecs {
   private static final Codec DATE_AS_TIMESTAMP =
       new Codec(
           value -> ((LocalDate) value).atStartOfDay(ZoneOffset.UTC).toInstant(), Codecs::midnight);
+
+  private static final Codec INTEGER_AS_BYTES =
+      new Codec(value -> BigInteger.valueOf((Long) value).toByteArray(), Codecs::twosComplement);
+  private static final Codec TEXT_AS_BOOLEAN = new Codec(Codecs::yesOrNo, Object::toString);
+  private static final Codec BYTES_AS_UUID =
+      new Codec(Codecs::uuid, text -> HexFormat.of().parseHex(((String) text).replace("-", "")));
+
+  /** A UUID's text as its sixteen bytes. */
+  public static final Codec UUID_AS_BYTES = reversed(BYTES_AS_UUID).then(WireCodecs.BYTES);
 
   private static final ImmutableTable<ValueKind, SpannerType, Codec> PAIRS = pairs();
 
@@ -110,6 +122,33 @@ public final class Codecs {
         ValueKind.TEXT,
         SpannerType.INT64,
         reversed(asText(ValueKind.INTEGER)).then(WireCodecs.INT64));
+    pairs.put(
+        ValueKind.TEXT,
+        SpannerType.NUMERIC,
+        reversed(asText(ValueKind.DECIMAL)).then(WireCodecs.NUMERIC));
+    pairs.put(
+        ValueKind.TEXT,
+        SpannerType.PG_NUMERIC,
+        reversed(asText(ValueKind.DECIMAL)).then(WireCodecs.PG_NUMERIC));
+    pairs.put(
+        ValueKind.TEXT,
+        SpannerType.FLOAT32,
+        reversed(asText(ValueKind.FLOAT32)).then(WireCodecs.FLOAT32));
+    pairs.put(
+        ValueKind.TEXT,
+        SpannerType.FLOAT64,
+        reversed(asText(ValueKind.FLOAT64)).then(WireCodecs.FLOAT64));
+    pairs.put(
+        ValueKind.TEXT, SpannerType.DATE, reversed(asText(ValueKind.DATE)).then(WireCodecs.DATE));
+    pairs.put(
+        ValueKind.TEXT,
+        SpannerType.TIMESTAMP,
+        reversed(asText(ValueKind.TIMESTAMP)).then(WireCodecs.TIMESTAMP));
+    pairs.put(ValueKind.TEXT, SpannerType.BOOL, TEXT_AS_BOOLEAN);
+    pairs.put(
+        ValueKind.DECIMAL, SpannerType.BOOL, reversed(INTEGER_AS_DECIMAL).then(INTEGER_AS_BOOLEAN));
+    pairs.put(ValueKind.INTEGER, SpannerType.BYTES, INTEGER_AS_BYTES.then(WireCodecs.BYTES));
+    pairs.put(ValueKind.BYTES, SpannerType.UUID, BYTES_AS_UUID);
     pairs.put(ValueKind.BYTES, SpannerType.BYTES, WireCodecs.BYTES);
     pairs.put(ValueKind.BITS, SpannerType.BYTES, WireCodecs.BYTES);
     pairs.put(ValueKind.BITS, SpannerType.INT64, BITS_AS_INTEGER.then(WireCodecs.INT64));
@@ -128,7 +167,7 @@ public final class Codecs {
     return pairs.buildOrThrow();
   }
 
-  /** Only a STRING holds an odd value. */
+  /** Only a STRING holds an odd value, save that the PostgreSQL dialect's numeric has NaN. */
   private static Codec guardOddValues(Codec codec, SpannerType type) {
     if (type == SpannerType.STRING) {
       return codec;
@@ -136,12 +175,18 @@ public final class Codecs {
     return new Codec(
         value -> {
           if (value instanceof OddValue odd) {
+            if (type == SpannerType.PG_NUMERIC && odd.text().equals("NaN")) {
+              return odd.text();
+            }
             throw ValueException.of(
                 odd.text(), "is no " + type + " value in Spanner; a STRING column would hold it");
           }
           return codec.encode().apply(value);
         },
-        codec.decode());
+        wire ->
+            type == SpannerType.PG_NUMERIC && wire.equals("NaN")
+                ? new OddValue("NaN")
+                : codec.decode().apply(wire));
   }
 
   private static Codec asText(ValueKind kind) {
@@ -196,5 +241,30 @@ public final class Codecs {
       throw ValueException.of(value, "has a time of day, which a date would lose");
     }
     return time.toLocalDate();
+  }
+
+  private static Object yesOrNo(Object value) throws ValueException {
+    return switch (Ascii.toLowerCase((String) value)) {
+      case "1", "true", "t", "yes", "y", "on" -> true;
+      case "0", "false", "f", "no", "n", "off" -> false;
+      default -> throw ValueException.of("'" + value + "'", "is no word for true or false");
+    };
+  }
+
+  private static Object twosComplement(Object value) throws ValueException {
+    byte[] bytes = (byte[]) value;
+    if (bytes.length == 0 || bytes.length > Long.BYTES) {
+      throw new ValueException(
+          "the value has " + bytes.length + " bytes, which are no 64-bit integer");
+    }
+    return new BigInteger(bytes).longValueExact();
+  }
+
+  private static Object uuid(Object value) throws ValueException {
+    ByteBuffer bytes = ByteBuffer.wrap((byte[]) value);
+    if (bytes.remaining() != 2 * Long.BYTES) {
+      throw new ValueException("the value has " + bytes.remaining() + " bytes, and a UUID has 16");
+    }
+    return new UUID(bytes.getLong(), bytes.getLong()).toString();
   }
 }

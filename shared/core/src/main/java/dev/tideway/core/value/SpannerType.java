@@ -22,7 +22,8 @@ public enum SpannerType {
   /** The PostgreSQL dialect's jsonb, which keeps any number exactly. */
   PG_JSONB,
   UUID,
-  /** Arrays, protos and the rest: no source column maps to them. */
+  ARRAY,
+  /** No source column maps to it. */
   OTHER;
 
   /** A form of a wire value in which values that Spanner holds as one are equal. */
@@ -38,7 +39,7 @@ public enum SpannerType {
           text.equals("NaN") ? text : new BigDecimal(text).stripTrailingZeros();
       case TIMESTAMP -> Instant.parse(text);
       case JSON, PG_JSONB -> JsonText.meaning(text);
-      case INT64, FLOAT32, FLOAT64, BOOL, STRING, BYTES, DATE, UUID, OTHER -> text;
+      case INT64, FLOAT32, FLOAT64, BOOL, STRING, BYTES, DATE, UUID, ARRAY, OTHER -> text;
     };
   }
 }

@@ -1,10 +1,12 @@
 package dev.tideway.core.value;
 
+import com.google.common.base.Strings;
 import com.google.common.math.IntMath;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Dates and times as text. Written by hand, as java.time's formatters cost more than a whole row.
@@ -100,5 +102,10 @@ public final class TimeText {
       throw ValueException.of(
           value, "has more than the " + digits + " digits of a second that the column keeps");
     }
+  }
+
+  /** From the digits after a second's point, of which there are at most nine. */
+  public static int nanos(@Nullable String fraction) {
+    return Integer.parseInt(Strings.padEnd(Strings.nullToEmpty(fraction), NANO_DIGITS, '0'));
   }
 }

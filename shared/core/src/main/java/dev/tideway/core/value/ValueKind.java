@@ -36,6 +36,8 @@ public enum ValueKind {
   /** Instant. A wall-clock time without a zone counts as UTC. */
   TIMESTAMP;
 
+  private static final String MIDNIGHT = "T00:00:00Z";
+
   /** The exact text of a source value. */
   public static String format(Object value) {
     if (value instanceof BigDecimal decimal) {
@@ -68,7 +70,12 @@ public enum ValueKind {
         case BOOLEAN -> bool(text);
         case TEXT, JSON -> text;
         case BYTES, BITS -> HexFormat.of().parseHex(text);
-        case DATE -> LocalDate.parse(text);
+        // The copy template writes a date into a STRING as its midnight.
+        case DATE ->
+            LocalDate.parse(
+                text.endsWith(MIDNIGHT)
+                    ? text.substring(0, text.length() - MIDNIGHT.length())
+                    : text);
         case TIMESTAMP -> OffsetDateTime.parse(text).toInstant();
       };
     } catch (IllegalArgumentException | DateTimeException e) {

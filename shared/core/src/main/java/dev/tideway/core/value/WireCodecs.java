@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /** For each Spanner type, the codec between its natural Java value and the wire. */
 final class WireCodecs {
   private static final int NUMERIC_INTEGER_DIGITS = 29;
-  private static final int NUMERIC_SCALE = 9;
+  static final int NUMERIC_SCALE = 9;
   private static final Instant FIRST_INSTANT = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LAST_INSTANT = Instant.parse("9999-12-31T23:59:59.999999999Z");
   private static final String OUTSIDE_YEARS = "is outside Spanner's years 1 to 9999";

@@ -1,16 +1,18 @@
 package dev.tideway.core.settings;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Strings;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.store.LocalFileStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,37 +21,133 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ConnectionFileTest {
   @TempDir Path folder;
 
-  private List<ShardConfig> read(String text) throws IOException {
-    return ConnectionFile.read(
-        new LocalFileStore(), Files.writeString(folder.resolve("shards.json"), text).toString());
+  private static final String KEY = "projects/p/locations/l/keyRings/r/cryptoKeys/k";
+
+  /** A secret holds its own name, and a ciphertext its plain text and some padding. */
+  private static final Secrets SECRETS =
+      new Secrets() {
+        @Override
+        public byte[] read(String version) {
+          return (version + "\n").getBytes(UTF_8);
+        }
+
+        @Override
+        public byte[] decrypt(String key, byte[] ciphertext) {
+          return new String(ciphertext, UTF_8).strip().getBytes(UTF_8);
+        }
+      };
+
+  private static String encrypted(String text) {
+    return Base64.getMimeEncoder().encodeToString(Strings.padEnd(text, 90, ' ').getBytes(UTF_8));
+  }
+
+  private static List<String> read(Map<String, String> given) {
+    Settings settings = Settings.parse(given);
+    return ConnectionFile.read(settings, new LocalFileStore(), new Vault(SECRETS, settings))
+        .stream()
+        .map(
+            shard ->
+                String.join(
+                    "|",
+                    shard.id(),
+                    shard.server(),
+                    shard.database(),
+                    shard.namespace(),
+                    shard.user().get(),
+                    shard.password().get(),
+                    shard.properties().toString()))
+        .toList();
+  }
+
+  private List<String> read(String text) throws IOException {
+    return read(
+        Map.of(
+            "sourceConfigURL", Files.writeString(folder.resolve("shards.json"), text).toString()));
   }
 
   @Test
   void readsHoconWithSharedPartsInTheOrderOfTheIds() throws IOException {
-    List<ShardConfig> shards =
-        read(
-            """
-        base { user = loader, port = "3306", password = 007 }
-        ShardConfigs = [
-          ${base} { logicalShardId = us, host = "::1", dbName = shop, connectionProperties = "a=1&b=x=y\\nc=3" }
-          ${base} { logicalShardId = eu, HOST = " db.example ", dbname = shop, port = 3307, streamId = null }
-        ]
-        """);
-
-    assertThat(shards)
+    assertThat(
+            read(
+                """
+      base { user = loader, port = "3306", password = 007 }
+      ShardConfigs = [
+        ${base} { logicalShardId = us, host = "::1", dbName = shop, connectionProperties = "a=1&2\\nb=x=y%20" }
+        ${base} { logicalShardId = eu, HOST = " db.example ", dbname = shop, port = 3307, streamId = null, connectionProperties = "a=1+1&b=%2Fx" }
+      ]
+      """))
         .containsExactly(
-            new ShardConfig(
-                "eu", "db.example", OptionalInt.of(3307), "loader", "007", "shop", "", Map.of()),
-            new ShardConfig(
-                "us",
-                "[::1]",
-                OptionalInt.of(3306),
-                "loader",
-                "007",
-                "shop",
-                "",
-                Map.of("a", "1", "b", "x=y", "c", "3")));
-    assertThat(shards.toString()).doesNotContain("007");
+            "eu|db.example:3307|shop||loader|007|{a=1+1, b=/x}",
+            "us|[::1]:3306|shop||loader|007|{a=1&2, b=x=y%20}");
+  }
+
+  @Test
+  void readsABareListAndEveryFormOfASecretsName() throws IOException {
+    assertThat(
+            read(
+                """
+      \uFEFF// the shards\r
+      [{logicalShardId: a, host: h, user: u, dbName: d, password: x, secretManagerUri: "projects/p/secrets/s/"},
+       {logicalShardId: b, host: h, user: u, dbName: d, secretManagerUri: "projects/p/locations/eu/secrets/s/versions/3"}]
+      """))
+        .containsExactly(
+            "a|h|d||u|projects/p/secrets/s/versions/latest|{}",
+            "b|h|d||u|projects/p/locations/eu/secrets/s/versions/3|{}");
+  }
+
+  @Test
+  void readsDataShardsWithAndWithoutDatabases() throws IOException {
+    assertThat(
+            read(
+                """
+      shardConfigurationBulk.dataShards = [
+        {dataShardId: x, host: h1, user: u, password: p, namespace: n, dbName: "", databases: [{dbName: d1, databaseId: b}, {dbName: d2, databaseId: a}]},
+        {dataShardId: y, host: h2, user: u, password: p, dbName: d3}]
+      """))
+        .containsExactly("a|h1|d2|n|u|p|{}", "b|h1|d1|n|u|p|{}", "y|h2|d3||u|p|{}");
+  }
+
+  @Test
+  void aUrlIsOneShardAndMayBeEncrypted() {
+    assertThat(
+            read(
+                Map.of(
+                    "sourceDbURL",
+                    "jdbc:postgresql://h:1/my%20db?ssl=true&password=a%26b",
+                    "username",
+                    "u",
+                    "namespace",
+                    "n")))
+        .containsExactly("|h:1|my db|n|u|a&b|{ssl=true}");
+    assertThat(
+            read(
+                Map.of(
+                    "sourceConfigURL",
+                    encrypted("jdbc:mysql://h/d"),
+                    "username",
+                    encrypted("u"),
+                    "password",
+                    encrypted("p"),
+                    "KMSEncryptionKey",
+                    KEY)))
+        .containsExactly("|h|d||u|p|{}");
+  }
+
+  @Test
+  void onlyReferencesToPasswordsMayBeStored() {
+    assertThat(
+            Settings.parse(
+                    Map.of("sourceConfigURL", "jdbc:mysql://h/d?password=x", "password", "x"))
+                .withoutSecrets()
+                .asMap())
+        .isEmpty();
+    assertThat(
+            Settings.parse(
+                    Map.of(
+                        "sourceConfigURL", "jdbc:mysql://h/d", "password", "projects/p/secrets/s"))
+                .withoutSecrets()
+                .asMap())
+        .hasSize(2);
   }
 
   @ParameterizedTest
@@ -61,7 +159,7 @@ class ConnectionFileTest {
       {"shardConfigs": [{"password": "hunter2"                                  | line 1: malformed JSON or HOCON: the file ends
       {"shardConfigs": [{"password" "hunter2" "x"}]}                            | line 1: malformed JSON
       {"shardConfigs": [{password = ${hunter2}}]}                               | line 1: a ${...} names neither
-      {"shardConfigs": []}                                                      | has no shardConfigs list
+      {"shardConfigs": []}                                                      | there is no shardConfigs list
       {"shardConfigs": ["hunter2"]}                                             | must be an object
       {"shardConfigs": [{user: u, dbName: d}]}                                  | line 1: host is missing
       {"shardConfigs": [{host: "h/?hunter2", user: u, dbName: d}]}              | host must be a host name

@@ -33,15 +33,15 @@ class SettingsTest {
                 "gs://b/s.json"));
 
     assertThat(settings.get(Catalog.PROJECT)).isEqualTo("acme");
-    assertThat(settings.get(Catalog.SOURCE_TYPE)).isEqualTo("postgresql");
-    assertThat(settings.get(Catalog.SOURCE_CONFIG)).isEqualTo("gs://b/s.json");
+    assertThat(settings.get(SourceSettings.SOURCE_TYPE)).isEqualTo("postgresql");
+    assertThat(settings.get(SourceSettings.SOURCE_CONFIG)).isEqualTo("gs://b/s.json");
   }
 
   @Test
   void aliasesMayRepeatAValueButNotContradictIt() {
     assertThat(
             Settings.parse(Map.of("sourceType", "mysql", "sourceDbDialect", "MYSQL"))
-                .get(Catalog.SOURCE_TYPE))
+                .get(SourceSettings.SOURCE_TYPE))
         .isEqualTo("mysql");
     assertThat(problems(Map.of("projectId", "a", "spannerProjectId", "b")))
         .singleElement()
@@ -68,7 +68,7 @@ class SettingsTest {
 
   @Test
   void aTemplateParameterThatWouldChangeTheResultIsRefusedUnlessEmpty() {
-    assertThat(problems(Map.of("sourceDbTimezoneOffset", "+05:30")))
+    assertThat(problems(Map.of("runMode", "retryDLQ")))
         .singleElement()
         .asString()
         .contains("does not support");
@@ -104,5 +104,40 @@ class SettingsTest {
 
     assertThat(settings.asMap())
         .isEqualTo(Map.of("tables", "a,b", "numPartitions", "4", "restart", "true"));
+  }
+
+  @Test
+  void dataflowsFlagsGetOneNotice() {
+    Settings settings =
+        Settings.parse(
+            Map.of(
+                "region",
+                "us-east1",
+                "worker-machine-type",
+                "n2-standard-4",
+                "runner",
+                "DataflowRunner"));
+    assertThat(settings.asMap()).isEmpty();
+    assertThat(settings.notice())
+        .contains("Ignored, as only Dataflow needs them: region, runner, worker-machine-type.");
+  }
+
+  @Test
+  void overrideStringsAreReadOrRefusedWhole() {
+    Settings settings =
+        Settings.parse(
+            Map.of(
+                "tableOverrides",
+                "[{a, B},{ c ,sales.D}]",
+                "columnOverrides",
+                "[{sales.a.x y, sales.a.Y}]"));
+    assertThat(settings.get(MappingSettings.TABLE_OVERRIDES))
+        .isEqualTo(Map.of("a", "B", "c", "sales.D"));
+    assertThat(settings.get(MappingSettings.COLUMN_OVERRIDES))
+        .isEqualTo(Map.of("sales.a", Map.of("x y", "Y")));
+    assertThat(
+            problems(
+                Map.of("tableOverrides", "[{a, B}, {c, D]", "columnOverrides", "[{a.x, B.y}]")))
+        .hasSize(2);
   }
 }

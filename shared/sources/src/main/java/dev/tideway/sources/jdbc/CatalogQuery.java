@@ -43,9 +43,16 @@ public final class CatalogQuery {
   /** The rows, in order, grouped by their {@code table_name}. The one parameter is the schema. */
   public static Map<String, List<CatalogRow>> byTable(
       Connection connection, String sql, String schema) throws SQLException {
+    return group(rows(connection, sql, schema), "table_name");
+  }
+
+  public static List<CatalogRow> rows(Connection connection, String sql, String... parameters)
+      throws SQLException {
     List<CatalogRow> rows = new ArrayList<>();
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      statement.setString(1, schema);
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
       try (ResultSet result = statement.executeQuery()) {
         ResultSetMetaData shape = result.getMetaData();
         while (result.next()) {
@@ -59,7 +66,7 @@ public final class CatalogQuery {
         }
       }
     }
-    return group(rows, "table_name");
+    return rows;
   }
 
   static Map<String, List<CatalogRow>> group(List<CatalogRow> rows, String label) {

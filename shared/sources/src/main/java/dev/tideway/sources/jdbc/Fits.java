@@ -1,7 +1,7 @@
 package dev.tideway.sources.jdbc;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tideway.core.value.Codec;
+import dev.tideway.core.value.Capacity;
 import dev.tideway.core.value.Numbers;
 import dev.tideway.core.value.TimeText;
 import dev.tideway.core.value.ValueException;
@@ -18,22 +18,26 @@ public final class Fits {
   private Fits() {}
 
   /** They round decimal places. */
-  public static Codec.Step decimal(int precision, int scale) {
-    return value ->
-        Numbers.requireDigits((BigDecimal) value, precision - scale, scale)
-            .setScale(Math.max(scale, 0), RoundingMode.UNNECESSARY);
+  public static JdbcType decimal(JdbcType type, int precision, int scale) {
+    return type.holding(precision, scale)
+        .fitting(
+            value ->
+                Numbers.requireDigits((BigDecimal) value, precision - scale, scale)
+                    .setScale(Math.max(scale, 0), RoundingMode.UNNECESSARY));
   }
 
   /** They round fractions of a second. */
-  public static Codec.Step timestamp(int digits) {
-    return value -> {
-      Instant instant = (Instant) value;
-      if (instant.isBefore(FIRST_INSTANT) || !instant.isBefore(END_OF_TIME)) {
-        throw ValueException.of(value, "is outside the years 1 to 9999");
-      }
-      TimeText.requireDigits(value, instant.get(ChronoField.NANO_OF_SECOND), digits);
-      return value;
-    };
+  public static JdbcType timestamp(JdbcType type, int digits) {
+    return type.holding(Capacity.UNLIMITED, digits)
+        .fitting(
+            value -> {
+              Instant instant = (Instant) value;
+              if (instant.isBefore(FIRST_INSTANT) || !instant.isBefore(END_OF_TIME)) {
+                throw ValueException.of(value, "is outside the years 1 to 9999");
+              }
+              TimeText.requireDigits(value, instant.get(ChronoField.NANO_OF_SECOND), digits);
+              return value;
+            });
   }
 
   /** They cut trailing spaces that exceed the length. Returns the number of characters. */

@@ -1,8 +1,8 @@
 package dev.tideway.sources.jdbc;
 
-import dev.tideway.core.TidewayException;
-import dev.tideway.core.schema.SourceColumn;
-import dev.tideway.core.schema.SourceTable;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Longs;
 import dev.tideway.core.source.Key;
 import dev.tideway.core.source.KeyRange;
 import dev.tideway.core.source.RowCursor;
@@ -11,7 +11,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,102 +18,122 @@ import org.jspecify.annotations.Nullable;
 /** One streamed query over a key range. */
 final class JdbcCursor implements RowCursor {
   private static final long FETCH_BYTES = 4 << 20;
-  private static final int FIRST_FETCH_ROWS = 4;
   private static final int MAX_FETCH_ROWS = 4096;
 
-  private final ConnectionPool pool;
-  private final SqlDialect dialect;
-  private final String table;
-  private final KeyOrder order;
-  private final List<JdbcType> types = new ArrayList<>();
-  private final List<Integer> keyPositions = new ArrayList<>();
-  private final Connection connection;
-  private final ResultSet result;
+  private final ShardConnections pool;
+  private final RowQuery query;
+  private final boolean keyless;
+  private final int maxFetchRows;
+  private KeyRange range;
+  private @Nullable Connection connection;
+  private @Nullable ResultSet result;
+  private @Nullable Object @Nullable [] last;
   private long widestRow = 1;
   private long rowsRead;
+  private int fetchRows;
   private boolean exhausted;
+  private String lastHash = "";
+  private long identicalRows;
 
-  JdbcCursor(
-      ConnectionPool pool,
-      SqlDialect dialect,
-      SourceTable table,
-      List<SourceColumn> columns,
-      KeyRange range) {
+  /** With no {@code maxFetchRows} above 0, only the rows' size limits a fetch. */
+  JdbcCursor(ShardConnections pool, RowQuery query, KeyRange range, int maxFetchRows) {
     this.pool = pool;
-    this.dialect = dialect;
-    this.table = table.name();
-    this.order = new KeyOrder(dialect, table);
-    List<String> items = new ArrayList<>();
-    for (SourceColumn column : columns) {
-      types.add(JdbcType.of(column));
-      items.add(JdbcType.of(column).select().apply("t." + dialect.quote(column.name())));
-    }
-    for (int part = 0; part < order.selected().size(); part++) {
-      String item = order.selected().get(part);
-      if (!items.contains(item)) {
-        items.add(item);
-        types.add(order.types().get(part));
-      }
-      keyPositions.add(items.indexOf(item));
-    }
-    Sql query = order.select(items, range);
+    this.query = query;
+    this.keyless = query.table().key().isEmpty();
+    this.range = range;
+    this.maxFetchRows = maxFetchRows > 0 ? maxFetchRows : MAX_FETCH_ROWS;
+  }
+
+  private ResultSet open() throws SQLException {
+    Sql sql = query.over(range);
+    rowsRead = 0;
+    fetchRows = 1;
+    lastHash = "";
     connection = pool.borrow();
-    try {
-      connection.setAutoCommit(false);
-      PreparedStatement statement = query.prepare(connection);
-      statement.setFetchSize(dialect.fetchSize(FIRST_FETCH_ROWS));
-      result = statement.executeQuery();
-    } catch (SQLException e) {
-      pool.discard(connection);
-      throw failure(e);
-    }
+    connection.setAutoCommit(false);
+    PreparedStatement statement = sql.prepare(connection);
+    statement.setFetchSize(query.dialect().fetchSize(fetchRows));
+    statement.closeOnCompletion();
+    return statement.executeQuery();
   }
 
   @Override
   public @Nullable Object @Nullable [] next() {
-    try {
-      if (exhausted || !result.next()) {
-        exhausted = true;
-        return null;
+    while (!exhausted) {
+      try {
+        result = result == null ? open() : result;
+        if (!result.next()) {
+          result.close();
+          requireNonNull(connection).commit();
+          exhausted = true;
+          break;
+        }
+        @Nullable Object[] row = Sql.readRow(result, query.types());
+        resizeFetch(result, row);
+        row = keyless ? numbered(row) : row;
+        if (row != null) {
+          last = row;
+          return row;
+        }
+      } catch (SQLException e) {
+        close();
+        if (fetchRows == 1 || !query.dialect().isFetchTooLarge(e)) {
+          throw pool.failure("read " + query.table().name() + " from", e);
+        }
+        // Wide rows followed narrow ones. Go on from the last, with small fetches again.
+        range = last == null ? range : range.startingAfter(keyOf(last));
       }
-      @Nullable Object[] row = Sql.readRow(result, types);
-      resizeFetch(row);
-      return row;
-    } catch (SQLException e) {
-      throw failure(e);
     }
+    return null;
   }
 
-  /** Fetches double in size for as long as the widest row so far allows. */
-  private void resizeFetch(@Nullable Object[] row) throws SQLException {
-    long width = Sizes.of(Arrays.asList(row));
+  /** With its number among identical rows behind it; null when it lies before the range. */
+  private @Nullable Object @Nullable [] numbered(@Nullable Object[] row) {
+    String hash = query.keyOf(row).parts().get(0);
+    identicalRows = hash.equals(lastHash) ? identicalRows + 1 : 1;
+    lastHash = hash;
+    Key after = range.after();
+    if (after != null
+        && hash.equals(after.parts().get(0))
+        && identicalRows <= Long.parseLong(after.parts().get(1))) {
+      return null;
+    }
+    @Nullable Object[] longer = Arrays.copyOf(row, row.length + 1);
+    longer[row.length] = identicalRows;
+    return longer;
+  }
+
+  /** Fetches grow for as long as the widest row so far allows. */
+  private void resizeFetch(ResultSet open, @Nullable Object[] row) throws SQLException {
+    long width = Sizes.of(row);
     if (Long.bitCount(++rowsRead) == 1 || width > widestRow) {
       widestRow = Math.max(widestRow, width);
-      long rows = Math.min(Math.min(FETCH_BYTES / widestRow, 2 * rowsRead), MAX_FETCH_ROWS);
-      result.setFetchSize(dialect.fetchSize((int) Math.max(1, rows)));
+      int rows =
+          (int)
+              Longs.constrainToRange(
+                  Math.min(FETCH_BYTES / widestRow, 8 * rowsRead), 1, maxFetchRows);
+      open.setFetchSize(query.dialect().fetchSize(rows));
+      fetchRows = rows;
     }
   }
 
   @Override
   public Key keyOf(@Nullable Object[] row) {
-    return order.key(keyPositions.stream().map(position -> row[position]).toList());
+    Key key = query.keyOf(row);
+    return keyless
+        ? new Key(List.of(key.parts().get(0), String.valueOf(row[row.length - 1])))
+        : key;
   }
 
   @Override
   public void close() {
-    if (!exhausted) {
+    if (connection != null && exhausted) {
+      pool.giveBack(connection);
+    } else if (connection != null) {
       // Closing a streamed result would first read the rest of it.
       pool.discard(connection);
-      return;
     }
-    try {
-      connection.close();
-    } catch (SQLException e) {
-      throw failure(e);
-    }
-  }
-
-  private TidewayException failure(SQLException error) {
-    return pool.failure("read " + table + " from", error);
+    connection = null;
+    result = null;
   }
 }

@@ -1,5 +1,7 @@
 package dev.tideway.sources.jdbc;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
@@ -13,20 +15,23 @@ import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.Source;
 import java.sql.ResultSet;
 import java.sql.Statement;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A shard of any SQL database. */
-public final class JdbcSource implements Source {
+final class JdbcSource implements Source {
   private final ShardConfig config;
   private final SqlDialect dialect;
-  private final ConnectionPool pool;
+  private final ShardConnections pool;
+  private final int fetchRows;
 
-  public JdbcSource(ShardConfig config, SqlDialect dialect, int maxConnections) {
+  JdbcSource(ShardConfig config, SqlDialect dialect, ShardConnections pool, int fetchRows) {
     this.config = config;
     this.dialect = dialect;
-    this.pool = new ConnectionPool(config, dialect, maxConnections);
+    this.pool = pool;
+    this.fetchRows = fetchRows;
   }
 
   @Override
@@ -41,17 +46,39 @@ public final class JdbcSource implements Source {
 
   @Override
   public RowCursor read(SourceTable table, List<SourceColumn> columns, KeyRange range) {
-    return new JdbcCursor(pool, dialect, table, columns, range);
+    return new JdbcCursor(pool, new RowQuery(dialect, table, columns, List.of()), range, fetchRows);
+  }
+
+  @Override
+  public RowCursor lookUp(
+      SourceTable table, List<SourceColumn> columns, List<@Nullable Object[]> keys) {
+    checkArgument(!keys.isEmpty());
+    return new JdbcCursor(
+        pool, new RowQuery(dialect, table, columns, keys), KeyRange.ALL, fetchRows);
   }
 
   @Override
   public Optional<Key> keyAfter(SourceTable table, KeyRange range, long rows) {
-    KeyOrder order = new KeyOrder(dialect, table);
-    Sql query = order.select(order.selected(), range).append(" LIMIT 2 OFFSET " + (rows - 1));
+    if (table.key().isEmpty()) {
+      return HashOrder.boundAfter(table, range, rows);
+    }
+    RowQuery keysAlone = new RowQuery(dialect, table, List.of(), List.of());
+    Sql query = keysAlone.over(range).append(" LIMIT 2 OFFSET " + (rows - 1));
     var keys =
         pool.with(
-            "read " + table.name() + " from", connection -> query.query(connection, order.types()));
-    return keys.size() == 2 ? Optional.of(order.key(Arrays.asList(keys.get(0)))) : Optional.empty();
+            "read " + table.name() + " from",
+            connection -> query.query(connection, keysAlone.types()));
+    return keys.size() == 2 ? Optional.of(keysAlone.keyOf(keys.get(0))) : Optional.empty();
+  }
+
+  @Override
+  public Map<String, String> logPosition() {
+    return pool.with("read the log position of", dialect::logPosition);
+  }
+
+  @Override
+  public void releaseIdle() {
+    pool.releaseIdle();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.tideway.sources.jdbc;
 
-import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.Checkpoint;
@@ -18,13 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class JdbcTransaction implements ShardTransaction {
   private static final String WRITE = "write to";
 
-  private final ConnectionPool pool;
+  private final ShardConnections pool;
   private final SqlDialect dialect;
   private final CheckpointTable checkpoints;
   private final Connection connection;
   private final Optional<Checkpoint> checkpoint;
+  private boolean committed;
 
-  JdbcTransaction(ConnectionPool pool, SqlDialect dialect, CheckpointId id) {
+  JdbcTransaction(ShardConnections pool, SqlDialect dialect, CheckpointId id) {
     this.pool = pool;
     this.dialect = dialect;
     this.checkpoints = new CheckpointTable(dialect, id);
@@ -60,7 +60,7 @@ final class JdbcTransaction implements ShardTransaction {
   }
 
   @Override
-  public void delete(SourceTable table, List<@Nullable Object[]> keys, List<ForeignKey> guarded)
+  public void delete(SourceTable table, List<@Nullable Object[]> keys, List<Referrer> guarded)
       throws RowException {
     try {
       new TableWriter(connection, dialect, table).delete(keys, guarded);
@@ -71,8 +71,8 @@ final class JdbcTransaction implements ShardTransaction {
 
   private RowException objection(SourceTable table, SQLException error) {
     return switch (dialect.classify(error)) {
-      case BAD_DATA -> new RowException(ConnectionPool.describe(error), false);
-      case CONFLICT -> new RowException(ConnectionPool.describe(error), true);
+      case BAD_DATA -> new RowException(ShardConnections.describe(error), false);
+      case CONFLICT -> new RowException(ShardConnections.describe(error), true);
       case OUTAGE, LOGIN, OTHER -> throw pool.failure("write to " + table.name() + " on", error);
     };
   }
@@ -100,6 +100,7 @@ final class JdbcTransaction implements ShardTransaction {
     try {
       checkpoints.save(connection, next);
       connection.commit();
+      committed = true;
     } catch (SQLException e) {
       throw pool.failure(WRITE, e);
     }
@@ -108,9 +109,12 @@ final class JdbcTransaction implements ShardTransaction {
   @Override
   public void close() {
     try {
-      connection.close();
+      if (!committed) {
+        connection.rollback();
+      }
+      pool.giveBack(connection);
     } catch (SQLException e) {
-      throw pool.failure(WRITE, e);
+      pool.discard(connection);
     }
   }
 }

@@ -2,36 +2,27 @@ package dev.tideway.sources.jdbc;
 
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceType;
+import dev.tideway.core.schema.SpannerColumn;
+import dev.tideway.core.value.Capacity;
 import dev.tideway.core.value.Codec;
+import dev.tideway.core.value.OddValue;
+import dev.tideway.core.value.Rendering;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A column type's two directions, kept together.
- *
- * @param select the SQL that reads a column, given its quoted name
- * @param comparesExactly whether the database holds two values equal only when they are identical
- * @param ordering how the column is read and compared in a key range, when that differs
- * @param placeholder stands for a value where the database cannot infer its type
- */
-public record JdbcType(
-    ValueKind kind,
-    UnaryOperator<String> select,
-    Reader reader,
-    Binder binder,
-    Codec.Step fitter,
-    boolean comparesExactly,
-    @Nullable JdbcType ordering,
-    String placeholder)
-    implements SourceType {
-
+/** A column type's two directions, kept together. Each method that gives a type gives a new one. */
+public final class JdbcType implements SourceType, Cloneable {
   /** Gives the source value, or null for NULL. */
   public interface Reader {
     @Nullable Object read(ResultSet row, int column) throws SQLException;
@@ -42,17 +33,38 @@ public record JdbcType(
     void bind(PreparedStatement statement, int parameter, Object value) throws SQLException;
   }
 
+  private final ValueKind kind;
+  private final Binder binder;
+  private Reader reader;
+  private Rendering rendering;
+  private UnaryOperator<String> select = UnaryOperator.identity();
+  private String placeholder = "?";
+  private Codec.Step fitter = value -> value;
+  private Capacity capacity = Capacity.ANY;
+  private boolean comparesExactly = true;
+  private boolean wallClock;
+  private Predicate<String> oddValues = text -> false;
+  private Optional<JdbcType> ordering = Optional.empty();
+  private Optional<Elements> elements = Optional.empty();
+  private Optional<Codec> asBytes = Optional.empty();
+
+  private JdbcType(ValueKind kind, Reader reader, Binder binder) {
+    this.kind = kind;
+    this.reader = reader;
+    this.binder = binder;
+    this.rendering = Rendering.usualFor(kind);
+  }
+
   public static JdbcType of(ValueKind kind, Reader reader, Binder binder) {
-    return new JdbcType(
-        kind, UnaryOperator.identity(), reader, binder, value -> value, true, null, "?");
+    return new JdbcType(kind, reader, binder);
   }
 
   static JdbcType of(SourceColumn column) {
-    return (JdbcType) column.type().orElseThrow();
+    return (JdbcType) column.type();
   }
 
   /** A reader of the server's text. */
-  public static Reader parsing(Function<String, Object> parser) {
+  public static Reader parsing(Function<String, ? extends @Nullable Object> parser) {
     return (row, column) -> {
       String text = row.getString(column);
       return text == null ? null : parser.apply(text);
@@ -64,38 +76,142 @@ public record JdbcType(
     return row.wasNull() ? null : value;
   }
 
+  /** The SQL that reads a column, given its quoted name. */
   public JdbcType selecting(UnaryOperator<String> sql) {
-    return new JdbcType(kind, sql, reader, binder, fitter, comparesExactly, ordering, placeholder);
+    return with(type -> type.select = sql);
+  }
+
+  public JdbcType reading(Reader other) {
+    return with(type -> type.reader = other);
   }
 
   public JdbcType fitting(Codec.Step check) {
-    return new JdbcType(
-        kind, select, reader, binder, check, comparesExactly, ordering, placeholder);
+    return with(type -> type.fitter = check);
   }
 
+  public JdbcType holding(long size, int places) {
+    return with(type -> type.capacity = new Capacity(size, places));
+  }
+
+  public JdbcType renderedAs(Rendering form) {
+    return with(type -> type.rendering = form);
+  }
+
+  /** The database may hold two values equal that are not identical. */
   public JdbcType comparingLoosely() {
-    return new JdbcType(kind, select, reader, binder, fitter, false, ordering, placeholder);
+    return with(type -> type.comparesExactly = false);
   }
 
+  public JdbcType withoutZone() {
+    return with(type -> type.wallClock = true);
+  }
+
+  /** The text of the {@link OddValue}s that the column takes back. */
+  public JdbcType withOddValues(String regex) {
+    return with(type -> type.oddValues = Pattern.compile(regex).asMatchPredicate());
+  }
+
+  /** How the column is read and compared in a key range. */
   public JdbcType orderedAs(JdbcType other) {
-    return new JdbcType(kind, select, reader, binder, fitter, comparesExactly, other, placeholder);
+    return with(type -> type.ordering = Optional.of(other));
   }
 
+  /** For places where the database cannot infer a value's type. */
   public JdbcType castTo(String sqlType) {
-    return new JdbcType(
-        kind,
-        select,
-        reader,
-        binder,
-        fitter,
-        comparesExactly,
-        ordering,
-        "CAST(? AS " + sqlType + ")");
+    return with(type -> type.placeholder = "CAST(? AS " + sqlType + ")");
+  }
+
+  public JdbcType listing(SourceType element, Codec asList) {
+    return with(type -> type.elements = Optional.of(new Elements(element, asList)));
+  }
+
+  /** How text goes into BYTES, when it has a binary form of its own. */
+  public JdbcType inBytesAs(Codec codec) {
+    return with(type -> type.asBytes = Optional.of(codec));
+  }
+
+  private JdbcType with(Consumer<JdbcType> change) {
+    try {
+      JdbcType copy = (JdbcType) super.clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  @Override
+  public ValueKind kind() {
+    return kind;
+  }
+
+  @Override
+  public Rendering rendering() {
+    return rendering;
+  }
+
+  @Override
+  public Capacity capacity() {
+    return capacity;
+  }
+
+  @Override
+  public boolean isWallClock() {
+    return wallClock;
+  }
+
+  @Override
+  public Optional<Elements> elements() {
+    return elements;
+  }
+
+  @Override
+  public Optional<Codec> codecTo(SpannerColumn column) {
+    Optional<Codec> usual = SourceType.super.codecTo(column);
+    return switch (column.type()) {
+      case BYTES -> asBytes.or(() -> usual);
+      case STRING ->
+          usual.map(
+              codec ->
+                  new Codec(
+                      codec.encode(),
+                      wire ->
+                          oddValues.test((String) wire)
+                              ? new OddValue((String) wire)
+                              : codec.decode().apply(wire)));
+      default -> usual;
+    };
   }
 
   @Override
   public Object fit(Object value) throws ValueException {
-    return fitter.apply(value);
+    if (!(value instanceof OddValue odd)) {
+      return fitter.apply(value);
+    }
+    if (!oddValues.test(odd.text())) {
+      throw ValueException.of(odd.text(), "is not a value of the column's type");
+    }
+    return value;
+  }
+
+  Reader reader() {
+    return reader;
+  }
+
+  UnaryOperator<String> select() {
+    return select;
+  }
+
+  String placeholder() {
+    return placeholder;
+  }
+
+  boolean comparesExactly() {
+    return comparesExactly;
+  }
+
+  Optional<JdbcType> ordering() {
+    return ordering;
   }
 
   void bind(PreparedStatement statement, int parameter, @Nullable Object value)

@@ -12,12 +12,11 @@ import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's key in SQL: how it orders and bounds rows. Only the database compares key values. */
-final class KeyOrder {
+final class KeyOrder implements RowOrder {
   /** Marks an odd value in a key. Text is never odd, so it needs no escape. */
   private static final String ODD = "odd:";
 
@@ -32,45 +31,52 @@ final class KeyOrder {
     this.table = table;
     for (SourceColumn column : table.keyColumns()) {
       JdbcType own = JdbcType.of(column);
-      JdbcType type = Objects.requireNonNullElse(own.ordering(), own);
+      JdbcType type = own.ordering().orElse(own);
       // Qualified, or ORDER BY could mean a select-list item of the same name.
       String name = "t." + dialect.quote(column.name());
       types.add(type);
       selected.add(type.select().apply(name));
-      compared.add(own.ordering() == null ? name : type.select().apply(name));
+      compared.add(own.ordering().isEmpty() ? name : type.select().apply(name));
     }
   }
 
-  List<JdbcType> types() {
+  @Override
+  public List<JdbcType> types() {
     return types;
   }
 
-  /** The select-list items from which {@link #key} makes a key. */
-  List<String> selected() {
+  @Override
+  public List<String> selected() {
     return selected;
   }
 
-  Key key(List<?> values) {
-    return new Key(
-        values.stream()
-            .map(
-                value ->
-                    (value instanceof OddValue ? ODD : "")
-                        + ValueKind.format(requireNonNull(value)))
-            .toList());
+  @Override
+  public List<String> parts(List<?> values) {
+    return values.stream()
+        .map(
+            value ->
+                (value instanceof OddValue ? ODD : "") + ValueKind.format(requireNonNull(value)))
+        .toList();
   }
 
-  /** A query for the rows of a range, in key order. The table is called t. */
-  Sql select(List<String> items, KeyRange range) {
-    Sql sql =
-        new Sql("SELECT " + String.join(", ", items) + " FROM " + dialect.rowsOf(table) + " t");
+  @Override
+  public void restrict(Sql sql, KeyRange range) {
     if (range.after() != null) {
-      compare(sql.append(" WHERE "), range.after(), ">", ">");
+      compare(sql.append(" AND "), range.after(), ">", ">");
     }
     if (range.through() != null) {
-      compare(sql.append(range.after() == null ? " WHERE " : " AND "), range.through(), "<", "<=");
+      compare(sql.append(" AND "), range.through(), "<", "<=");
     }
-    return sql.append(" ORDER BY " + String.join(", ", compared));
+  }
+
+  @Override
+  public void restrict(Sql sql, List<@Nullable Object[]> keys) {
+    sql.append(" AND ").appendIn(dialect, "t.", table.keyColumns(), keys);
+  }
+
+  @Override
+  public String orderBy() {
+    return String.join(", ", compared);
   }
 
   private void compare(Sql sql, Key bound, String leading, String last) {

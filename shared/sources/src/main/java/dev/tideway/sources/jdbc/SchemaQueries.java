@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
-import dev.tideway.core.schema.SourceType;
 import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,7 +20,7 @@ import java.util.function.Function;
 /**
  * Four queries that describe a schema. Each takes the schema's name and gives {@code table_name}.
  *
- * @param tables gives transactional, inherited and estimated_rows
+ * @param tables gives other_schema, transactional, inherited, partition_of and estimated_rows
  * @param columns gives column_name, type_name, nullable, is_generated and has_default, in order
  * @param uniqueKeys gives key_name, column_name, is_primary and is_partial, a row a column; a key
  *     is partial when it is not simply over whole columns of all rows
@@ -30,7 +29,7 @@ import java.util.function.Function;
  */
 public record SchemaQueries(String tables, String columns, String uniqueKeys, String foreignKeys) {
   public List<SourceTable> read(
-      Connection connection, String schema, Function<CatalogRow, Optional<JdbcType>> types)
+      Connection connection, String schema, Function<CatalogRow, JdbcType> types)
       throws SQLException {
     var columnRows = CatalogQuery.byTable(connection, columns, schema);
     var keyRows = CatalogQuery.byTable(connection, uniqueKeys, schema);
@@ -53,24 +52,26 @@ public record SchemaQueries(String tables, String columns, String uniqueKeys, St
               found.add(
                   new SourceTable(
                       name,
+                      table.text("other_schema"),
                       described,
                       texts(key.orElse(List.of()), "column_name"),
                       !onlyKey,
                       byKey(referenceRows, name).stream().map(SchemaQueries::foreignKey).toList(),
                       table.flag("transactional"),
                       table.flag("inherited"),
+                      table.text("partition_of"),
                       Math.max(0, table.number("estimated_rows"))));
             });
     return found;
   }
 
-  private static SourceColumn column(CatalogRow row, Optional<JdbcType> type) {
+  private static SourceColumn column(CatalogRow row, JdbcType type) {
     boolean nullable = row.flag("nullable");
     boolean generated = row.flag("is_generated");
     return new SourceColumn(
         row.text("column_name"),
         row.text("type_name"),
-        type.map(SourceType.class::cast),
+        type,
         nullable,
         generated,
         !nullable && !generated && !row.flag("has_default"));

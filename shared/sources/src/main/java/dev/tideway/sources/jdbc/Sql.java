@@ -1,6 +1,8 @@
 package dev.tideway.sources.jdbc;
 
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tideway.core.schema.SourceColumn;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -41,6 +43,27 @@ final class Sql {
       }
     }
     return this;
+  }
+
+  /**
+   * Appends the condition that some columns, each after a prefix, equal the leading values of one
+   * of the rows.
+   */
+  @CanIgnoreReturnValue
+  Sql appendIn(
+      SqlDialect dialect,
+      String prefix,
+      List<SourceColumn> columns,
+      List<@Nullable Object[]> rows) {
+    List<JdbcType> rowTypes = columns.stream().map(JdbcType::of).toList();
+    List<String> placeholders = Lists.transform(rowTypes, JdbcType::placeholder);
+    append(
+        tuple(Lists.transform(columns, column -> prefix + dialect.quote(column.name()))) + " IN ");
+    append(
+        columns.size() == 1
+            ? "(" + repeat(placeholders.get(0), rows.size()) + ")"
+            : dialect.rowList(repeat(tuple(placeholders), rows.size())));
+    return bindRows(rowTypes, rows);
   }
 
   PreparedStatement prepare(Connection connection) throws SQLException {

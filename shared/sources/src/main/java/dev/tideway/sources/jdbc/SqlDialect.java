@@ -1,5 +1,6 @@
 package dev.tideway.sources.jdbc;
 
+import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,8 +29,6 @@ public interface SqlDialect {
   /** Seconds for each step of connecting, so that a dead or mute host is soon reported. */
   int CONNECT_SECONDS = 5;
 
-  String driverClass();
-
   /** Holds no secret. */
   String url();
 
@@ -41,14 +40,33 @@ public interface SqlDialect {
 
   String quote(String identifier);
 
-  /** The table's name in SQL. */
+  /** The name in SQL of a table in the shard's own schema. */
   default String table(String name) {
     return quote(name);
   }
 
-  /** The table as the subject of a SELECT or a DELETE. */
+  default String table(SourceTable table) {
+    return table.schema().isEmpty()
+        ? table(table.name())
+        : quote(table.schema()) + "." + quote(table.nameInSchema());
+  }
+
+  /** The table as the subject of a SELECT, an UPDATE or a DELETE. */
   default String rowsOf(SourceTable table) {
-    return table(table.name());
+    return table(table);
+  }
+
+  /**
+   * So many lower-case hex digits of a hash of these columns of t, which differs whenever a value
+   * does.
+   */
+  String rowHash(List<SourceColumn> columns, int digits);
+
+  Map<String, String> logPosition(Connection connection) throws SQLException;
+
+  /** Whether the driver gave up a fetch that would not fit in memory. */
+  default boolean isFetchTooLarge(SQLException error) {
+    return false;
   }
 
   List<SourceTable> readSchema(Connection connection) throws SQLException;

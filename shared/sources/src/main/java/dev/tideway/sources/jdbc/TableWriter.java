@@ -7,12 +7,12 @@ import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.RowException;
+import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.value.RowKey;
 import dev.tideway.core.value.Sizes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -69,7 +69,7 @@ final class TableWriter {
     Sql sql =
         new Sql(
             dialect.insert(
-                dialect.table(table.name()),
+                dialect.table(table),
                 names,
                 Sql.repeat("(" + Sql.repeat("?", names.size()) + ")", rows.size())));
     if (orUpdate) {
@@ -78,7 +78,7 @@ final class TableWriter {
     sql.bindRows(columns.stream().map(JdbcType::of).toList(), rows).execute(connection);
   }
 
-  void delete(List<@Nullable Object[]> keys, List<ForeignKey> guarded)
+  void delete(List<@Nullable Object[]> keys, List<ShardTransaction.Referrer> guarded)
       throws SQLException, RowException {
     for (List<@Nullable Object[]> chunk : chunks(keys)) {
       List<@Nullable Object[]> doomed = chunk;
@@ -87,15 +87,16 @@ final class TableWriter {
         doomed = chunk.stream().filter(row -> present.contains(keyOf(row))).toList();
       }
       if (!doomed.isEmpty()) {
-        for (ForeignKey reference : guarded) {
-          requireUnreferenced(doomed, reference);
+        for (ShardTransaction.Referrer referrer : guarded) {
+          requireUnreferenced(doomed, referrer.table(), referrer.key());
         }
         whereKeyIn(new Sql("DELETE FROM " + dialect.rowsOf(table)), "", doomed).execute(connection);
       }
     }
   }
 
-  private void requireUnreferenced(List<@Nullable Object[]> keys, ForeignKey reference)
+  private void requireUnreferenced(
+      List<@Nullable Object[]> keys, SourceTable child, ForeignKey reference)
       throws SQLException, RowException {
     List<String> links = new ArrayList<>();
     for (int i = 0; i < reference.columns().size(); i++) {
@@ -113,7 +114,7 @@ final class TableWriter {
             "SELECT 1 FROM "
                 + dialect.rowsOf(table)
                 + " p JOIN "
-                + dialect.table(reference.table())
+                + dialect.rowsOf(child)
                 + " c ON "
                 + String.join(" AND ", links));
     if (!whereKeyIn(sql, "p.", keys).append(" LIMIT 1").query(connection, List.of()).isEmpty()) {
@@ -137,14 +138,7 @@ final class TableWriter {
   }
 
   private Sql whereKeyIn(Sql sql, String prefix, List<@Nullable Object[]> rows) {
-    String list =
-        key.size() == 1
-            ? "(" + Sql.repeat(keyTypes.get(0).placeholder(), rows.size()) + ")"
-            : dialect.rowList(
-                Sql.repeat(
-                    Sql.tuple(keyTypes.stream().map(JdbcType::placeholder).toList()), rows.size()));
-    return sql.append(" WHERE " + Sql.tuple(prefixed(prefix)) + " IN " + list)
-        .bindRows(keyTypes, rows);
+    return sql.append(" WHERE ").appendIn(dialect, prefix, table.keyColumns(), rows);
   }
 
   private List<String> prefixed(String prefix) {
@@ -161,7 +155,7 @@ final class TableWriter {
     int start = 0;
     long bytes = 0;
     for (int i = 0; i < rows.size(); i++) {
-      long size = Sizes.of(Arrays.asList(rows.get(i)));
+      long size = Sizes.of(rows.get(i));
       int count = i - start;
       if (count > 0
           && (count == MAX_ROWS

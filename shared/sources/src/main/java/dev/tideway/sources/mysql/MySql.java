@@ -1,19 +1,10 @@
 package dev.tideway.sources.mysql;
 
-import dev.tideway.core.settings.ShardConfig;
-import dev.tideway.core.source.Source;
-import dev.tideway.core.source.SourceDatabase;
-import dev.tideway.sources.jdbc.JdbcSource;
+import dev.tideway.sources.jdbc.JdbcDatabase;
 
 /** Registers MySQL. */
-public final class MySql implements SourceDatabase {
-  @Override
-  public String name() {
-    return "mysql";
-  }
-
-  @Override
-  public Source open(ShardConfig shard, int maxConnections) {
-    return new JdbcSource(shard, new MySqlDialect(shard), maxConnections);
+public final class MySql extends JdbcDatabase {
+  public MySql() {
+    super("mysql", "com.mysql.cj.jdbc.Driver", MySqlDialect::new);
   }
 }

@@ -6,9 +6,12 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
-import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import com.google.common.collect.Maps;
+import dev.tideway.core.TidewayException;
+import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.settings.ShardConfig;
+import dev.tideway.sources.jdbc.CatalogQuery;
 import dev.tideway.sources.jdbc.SchemaQueries;
 import dev.tideway.sources.jdbc.SqlDialect;
 import java.io.IOException;
@@ -18,10 +21,14 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** How to connect to MySQL, and its SQL. */
 record MySqlDialect(ShardConfig shard) implements SqlDialect {
-  private static final int DEFAULT_PORT = 3306;
+  private static final int SYNTAX_ERROR = 1064;
+
+  /** Longer values are hashed one by one, as a function's result is limited to a packet. */
+  private static final int SHORT_VALUE = 255;
 
   /**
    * NULL, range, truncation, bad value, character set, length, row size, signal, JSON and CHECK
@@ -47,12 +54,12 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
       new SchemaQueries(
           """
       SELECT t.table_name AS table_name, e.transactions = 'YES' AS transactional,
-        0 AS inherited, t.table_rows AS estimated_rows
+        0 AS inherited, '' AS other_schema, '' AS partition_of, t.table_rows AS estimated_rows
       FROM information_schema.tables t LEFT JOIN information_schema.engines e USING (engine)
       WHERE t.table_schema = ? AND t.table_type = 'BASE TABLE'
       """,
           """
-      SELECT table_name, column_name, column_type AS type_name, data_type,
+      SELECT table_name, column_name, column_type AS type_name, data_type, column_key,
         character_maximum_length AS max_length, character_octet_length AS max_bytes,
         numeric_precision, numeric_scale, datetime_precision, is_nullable = 'YES' AS nullable,
         generation_expression <> '' AS is_generated,
@@ -77,18 +84,8 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
       """);
 
   @Override
-  public String driverClass() {
-    return "com.mysql.cj.jdbc.Driver";
-  }
-
-  @Override
   public String url() {
-    return "jdbc:mysql://"
-        + shard.host()
-        + ":"
-        + shard.port().orElse(DEFAULT_PORT)
-        + "/"
-        + URLEncoder.encode(shard.database(), UTF_8);
+    return "jdbc:mysql://" + shard.server() + "/" + URLEncoder.encode(shard.database(), UTF_8);
   }
 
   @Override
@@ -119,7 +116,7 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
 
   @Override
   public String sessionSetup() {
-    return "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', sql_select_limit = 18446744073709551615, max_sort_length = 16384, lock_wait_timeout = 60, wait_timeout = 600";
+    return "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', sql_select_limit = 18446744073709551615, max_sort_length = 16384, sort_buffer_size = 33554432, lock_wait_timeout = 60, wait_timeout = 600";
   }
 
   @Override
@@ -129,14 +126,64 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
 
   @Override
   public List<SourceTable> readSchema(Connection connection) throws SQLException {
-    return SCHEMA.read(connection, shard.database(), MySqlTypes::of);
+    boolean nullsZeroDates =
+        shard
+            .properties()
+            .getOrDefault("zeroDateTimeBehavior", "")
+            .replace("_", "")
+            .equalsIgnoreCase("convertToNull");
+    return SCHEMA.read(
+        connection, shard.database(), column -> MySqlTypes.of(column, nullsZeroDates));
+  }
+
+  @Override
+  public String rowHash(List<SourceColumn> columns, int digits) {
+    return columns.stream()
+        .map(this::hashPart)
+        .collect(joining(", ", "LEFT(SHA2(CONCAT_WS(',', ", "), 256), " + digits + ")"));
+  }
+
+  private String hashPart(SourceColumn column) {
+    String name = "t." + quote(column.name());
+    String text =
+        switch (column.type().kind()) {
+          // As text a FLOAT has only six digits.
+          case FLOAT32, FLOAT64 -> "HEX(CAST(" + name + " + 0E0 AS BINARY))";
+          case TEXT, JSON, BYTES ->
+              column.type().capacity().size() > SHORT_VALUE
+                  ? "SHA2(" + name + ", 256)"
+                  : "HEX(CAST(" + name + " AS BINARY))";
+          case INTEGER, DECIMAL, BOOLEAN, BITS, DATE, TIMESTAMP ->
+              "HEX(CAST(" + name + " AS BINARY))";
+        };
+    return "IFNULL(" + text + ", '-')";
+  }
+
+  @Override
+  public Map<String, String> logPosition(Connection connection) throws SQLException {
+    List<CatalogQuery.CatalogRow> status;
+    try {
+      status = CatalogQuery.rows(connection, "SHOW BINARY LOG STATUS");
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SYNTAX_ERROR) {
+        throw e;
+      }
+      // Its name before 8.2.
+      status = CatalogQuery.rows(connection, "SHOW MASTER STATUS");
+    }
+    if (status.isEmpty()) {
+      throw new TidewayException("The server of " + shard + " keeps no binary log.");
+    }
+    Map<String, String> row = status.get(0).fields();
+    return Maps.filterKeys(row, Set.of("file", "position", "executed_gtid_set")::contains);
   }
 
   @Override
   public ErrorKind classify(SQLException error) {
     int code = error.getErrorCode();
     String state = Strings.nullToEmpty(error.getSQLState());
-    if (BAD_DATA.contains(code) || error instanceof PacketTooBigException) {
+    if (BAD_DATA.contains(code)
+        || error.getClass().getSimpleName().equals("PacketTooBigException")) {
       return ErrorKind.BAD_DATA;
     }
     if (CONFLICT.contains(code)) {

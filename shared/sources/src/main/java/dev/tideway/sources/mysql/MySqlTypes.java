@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Longs;
+import dev.tideway.core.value.Codec;
 import dev.tideway.core.value.JsonText;
 import dev.tideway.core.value.Numbers;
+import dev.tideway.core.value.Rendering;
 import dev.tideway.core.value.TimeText;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
@@ -23,7 +26,6 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -50,9 +52,16 @@ final class MySqlTypes {
       JdbcType.of(ValueKind.TEXT, ResultSet::getString, MySqlTypes::bindText).comparingLoosely();
   private static final JdbcType BYTES =
       JdbcType.of(
-          ValueKind.BYTES,
-          ResultSet::getBytes,
-          (statement, at, value) -> statement.setBytes(at, (byte[]) value));
+              ValueKind.BYTES,
+              ResultSet::getBytes,
+              (statement, at, value) -> statement.setBytes(at, (byte[]) value))
+          .renderedAs(Rendering.HEX);
+
+  private static final Codec SET_AS_LIST =
+      new Codec(
+          text -> Splitter.on(',').omitEmptyStrings().splitToList((String) text),
+          labels -> joinSet((List<?>) labels));
+  private static final String ZERO_IN_DATE = "\\d{4}-(00-\\d\\d|\\d\\d-00)";
 
   /** An ENUM or a SET sorts by its number, but compares with text as text. */
   private static final JdbcType BY_NUMBER =
@@ -60,55 +69,97 @@ final class MySqlTypes {
 
   private MySqlTypes() {}
 
-  static Optional<JdbcType> of(CatalogRow column) {
+  /** {@code nullsZeroDates} is the user's own choice, by the driver's zeroDateTimeBehavior. */
+  static JdbcType of(CatalogRow column, boolean nullsZeroDates) {
     String declared = column.text("type_name");
     int precision = (int) column.number("numeric_precision");
     int scale = (int) column.number("numeric_scale");
     int digits = (int) column.number("datetime_precision");
     long length = column.number("max_length");
-    return Optional.ofNullable(
-        switch (column.text("data_type")) {
-          case "tinyint", "smallint", "mediumint", "int" -> INTEGER;
-          case "bigint" ->
-              declared.contains("unsigned")
-                  ? DECIMAL.fitting(Fits.decimal(UNSIGNED_BIGINT_DIGITS, 0))
-                  : INTEGER;
-          case "decimal" -> DECIMAL.fitting(Fits.decimal(precision, scale));
-          case "float" ->
-              floating(ValueKind.FLOAT32, (row, at) -> row.getObject(at, Float.class), scale);
-          case "double" ->
-              floating(ValueKind.FLOAT64, (row, at) -> row.getObject(at, Double.class), scale);
-          case "bit" -> precision == 1 ? asNumber(INTEGER) : bits(precision);
-          case "year" -> asNumber(INTEGER).fitting(MySqlTypes::year);
-          case "char" -> TEXT.fitting(value -> fixedText((String) value, length));
-          case "varchar" ->
-              TEXT.fitting(
+    boolean nulls = nullsZeroDates && !column.text("column_key").equals("PRI");
+    JdbcType text = TEXT.holding(length, 0);
+    JdbcType bytes = BYTES.holding(length, 0);
+    return switch (column.text("data_type")) {
+      case "tinyint", "smallint", "mediumint" -> INTEGER.renderedAs(Rendering.INT);
+      case "int" -> declared.contains("unsigned") ? INTEGER : INTEGER.renderedAs(Rendering.INT);
+      case "bigint" ->
+          declared.contains("unsigned")
+              ? Fits.decimal(DECIMAL, UNSIGNED_BIGINT_DIGITS, 0)
+              : INTEGER;
+      case "decimal" -> Fits.decimal(DECIMAL, precision, scale).renderedAs(Rendering.DECIMAL);
+      case "float" ->
+          floating(ValueKind.FLOAT32, (row, at) -> row.getObject(at, Float.class), scale);
+      case "double" ->
+          floating(ValueKind.FLOAT64, (row, at) -> row.getObject(at, Double.class), scale);
+      case "bit" -> precision == 1 ? asNumber(INTEGER) : bits(precision);
+      case "year" -> asNumber(INTEGER).fitting(MySqlTypes::year).renderedAs(Rendering.INT);
+      case "char" -> text.fitting(value -> fixedText((String) value, length));
+      case "varchar" ->
+          text.fitting(
+              value -> {
+                Fits.requireLength((String) value, length);
+                return value;
+              });
+      case "tinytext", "text", "mediumtext", "longtext" ->
+          text.fitting(value -> longText((String) value, column.number("max_bytes")));
+      case "enum" -> labelled(declared, false).holding(length, 0);
+      case "set" -> labelled(declared, true).holding(length, 0).listing(TEXT, SET_AS_LIST);
+      case "json" ->
+          JdbcType.of(ValueKind.JSON, ResultSet::getString, MySqlTypes::bindText)
+              .fitting(
                   value -> {
-                    Fits.requireLength((String) value, length);
+                    JsonText.requireMachineNumbers((String) value);
                     return value;
                   });
-          case "tinytext", "text", "mediumtext", "longtext" ->
-              TEXT.fitting(value -> longText((String) value, column.number("max_bytes")));
-          case "enum" -> labelled(declared, false);
-          case "set" -> labelled(declared, true);
-          case "json" ->
-              JdbcType.of(ValueKind.JSON, ResultSet::getString, MySqlTypes::bindText)
-                  .fitting(
-                      value -> {
-                        JsonText.requireMachineNumbers((String) value);
-                        return value;
-                      });
-          case "binary" -> BYTES.fitting(value -> fixedBytes((byte[]) value, length));
-          case "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> BYTES;
-          case "date" -> temporal(ValueKind.DATE, TimeText::date);
-          case "datetime", "timestamp" ->
-              temporal(ValueKind.TIMESTAMP, text -> TimeText.timestamp(text, ""))
-                  .fitting(Fits.timestamp(digits));
-          case "time" ->
-              temporal(ValueKind.TEXT, MySqlTypes::timeText)
-                  .fitting(value -> time((String) value, digits));
-          default -> null;
-        });
+      case "binary" -> bytes.fitting(value -> fixedBytes((byte[]) value, length));
+      case "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" -> bytes;
+      case "date" ->
+          calendar(ValueKind.DATE, TimeText::date, nulls)
+              .withOddValues(ZERO_IN_DATE)
+              .renderedAs(Rendering.MIDNIGHT);
+      case "datetime" -> timestamp(digits, nulls).withoutZone().renderedAs(Rendering.DATETIME);
+      case "timestamp" -> timestamp(digits, nulls);
+      case "time" ->
+          temporal(ValueKind.TEXT, MySqlTypes::timeText)
+              .fitting(value -> time((String) value, digits))
+              .renderedAs(Rendering.CLOCK_DURATION);
+      case "geometry",
+          "point",
+          "linestring",
+          "polygon",
+          "multipoint",
+          "multilinestring",
+          "multipolygon",
+          "geomcollection",
+          "geometrycollection" ->
+          Spatial.type();
+      default -> TEXT;
+    };
+  }
+
+  private static JdbcType timestamp(int digits, boolean nullsZero) {
+    return Fits.timestamp(
+            calendar(ValueKind.TIMESTAMP, text -> TimeText.timestamp(text, ""), nullsZero), digits)
+        .withOddValues(
+            ZERO_IN_DATE + " \\d\\d:\\d\\d:\\d\\d(\\.\\d{1," + Math.max(1, digits) + "})?");
+  }
+
+  private static JdbcType calendar(
+      ValueKind kind, Function<String, Object> parser, boolean nullsZero) {
+    JdbcType type = temporal(kind, parser);
+    return nullsZero
+        ? type.reading(
+            JdbcType.parsing(text -> text.startsWith("0000-00-00") ? null : parser.apply(text)))
+        : type;
+  }
+
+  private static String joinSet(List<?> labels) throws ValueException {
+    for (Object label : labels) {
+      if (!(label instanceof String text) || text.isEmpty() || text.contains(",")) {
+        throw ValueException.of("the element '" + label + "'", "cannot be a member of a SET");
+      }
+    }
+    return Joiner.on(',').join(labels);
   }
 
   private static void bindText(PreparedStatement statement, int at, Object value)
@@ -154,6 +205,7 @@ final class MySqlTypes {
             ResultSet::getBytes,
             (statement, at, value) ->
                 statement.setBigDecimal(at, new BigDecimal(new BigInteger(1, (byte[]) value))))
+        .holding(bytes, 0)
         .fitting(
             value -> {
               BigInteger number = new BigInteger(1, (byte[]) value);
@@ -246,10 +298,7 @@ final class MySqlTypes {
     if (!parts.matches()) {
       throw ValueException.of("'" + text + "'", "is not a time such as 13:05:00");
     }
-    TimeText.requireDigits(
-        text,
-        Integer.parseInt(Strings.padEnd(Strings.nullToEmpty(parts.group(2)), 9, '0')),
-        digits);
+    TimeText.requireDigits(text, TimeText.nanos(parts.group(2)), digits);
     return timeText(text);
   }
 }

@@ -3,12 +3,14 @@ package dev.tideway.sources.postgresql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.settings.ShardConfig;
-import dev.tideway.sources.jdbc.SchemaQueries;
+import dev.tideway.sources.jdbc.CatalogQuery;
 import dev.tideway.sources.jdbc.SqlDialect;
 import java.net.URLEncoder;
 import java.sql.Connection;
@@ -19,7 +21,9 @@ import java.util.Map;
 
 /** How to connect to PostgreSQL, and its SQL. */
 record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
-  private static final int DEFAULT_PORT = 5432;
+  /** What one fetch may hold. It is above any row that a process with so much memory could copy. */
+  private static final long MAX_FETCH_BYTES =
+      Math.min(Runtime.getRuntime().maxMemory() / 5, 256 << 20);
 
   /** Foreign key, unique, exclusion and restrict violations. */
   private static final ImmutableSet<String> CONFLICT =
@@ -36,86 +40,23 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
   private static final ImmutableList<String> OUTAGE =
       ImmutableList.of("08", "40", "53", "57", "55P03", "25006", "25P03");
 
-  private static final String OF_SCHEMA =
-      " JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname = ? ";
-
-  private static final SchemaQueries SCHEMA =
-      new SchemaQueries(
-          """
-      SELECT c.relname AS table_name, true AS transactional,
-        c.relkind = 'r' AND c.relhassubclass AS inherited,
-        CASE WHEN c.reltuples > 0 THEN c.reltuples::bigint
-          ELSE pg_relation_size(c.oid) / 100 END AS estimated_rows
-      FROM pg_class c"""
-              + OF_SCHEMA
-              + "WHERE c.relkind IN ('r', 'p')",
-          """
-      WITH RECURSIVE base (oid, base_oid, modifier) AS (
-        SELECT oid, oid, -1 FROM pg_type WHERE typtype <> 'd'
-        UNION ALL
-        SELECT d.oid, b.base_oid, GREATEST(d.typtypmod, b.modifier)
-        FROM pg_type d JOIN base b ON b.oid = d.typbasetype)
-      SELECT c.relname AS table_name, a.attname AS column_name,
-        format_type(a.atttypid, a.atttypmod) AS type_name, format_type(t.oid, -1) AS cast_name,
-        CASE WHEN t.typtype = 'e' THEN 'enum'
-          WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname ELSE '' END AS base_type,
-        GREATEST(a.atttypmod, b.modifier) AS modifier, NOT a.attnotnull AS nullable,
-        a.attgenerated <> '' AS is_generated, a.atthasdef OR a.attidentity <> '' AS has_default,
-        COALESCE(l.collisdeterministic, true) AS exact_collation
-      FROM pg_class c"""
-              + OF_SCHEMA
-              + """
-      JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
-      JOIN base b ON b.oid = a.atttypid JOIN pg_type t ON t.oid = b.base_oid
-      LEFT JOIN pg_collation l ON l.oid = a.attcollation
-      WHERE c.relkind IN ('r', 'p') ORDER BY a.attnum
-      """,
-          """
-      SELECT c.relname AS table_name, i.indexrelid::regclass::text AS key_name,
-        a.attname AS column_name, i.indisprimary AS is_primary,
-        i.indpred IS NOT NULL OR i.indexprs IS NOT NULL OR NOT i.indisvalid AS is_partial
-      FROM pg_class c"""
-              + OF_SCHEMA
-              + """
-      JOIN pg_index i ON i.indrelid = c.oid AND i.indisunique
-      JOIN unnest(i.indkey) WITH ORDINALITY k (number, place) ON k.place <= i.indnkeyatts
-      LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.number
-      ORDER BY key_name, k.place
-      """,
-          """
-      SELECT c.relname AS table_name, f.conname AS key_name, a.attname AS column_name,
-        p.relname AS parent_table, b.attname AS parent_column,
-        f.confdeltype NOT IN ('a', 'r') AS cascades
-      FROM pg_class c"""
-              + OF_SCHEMA
-              + """
-      JOIN pg_constraint f ON f.conrelid = c.oid AND f.contype = 'f'
-      JOIN pg_class p ON p.oid = f.confrelid AND p.relnamespace = n.oid
-      JOIN unnest(f.conkey, f.confkey) WITH ORDINALITY k (own, referenced, place) ON true
-      JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.own
-      JOIN pg_attribute b ON b.attrelid = p.oid AND b.attnum = k.referenced
-      ORDER BY key_name, k.place
-      """);
-
-  private String schema() {
-    return shard.namespace().isEmpty()
-        ? shard.properties().getOrDefault("currentSchema", "public")
-        : shard.namespace();
+  /** Empty when every schema is wanted. */
+  private String onlySchema() {
+    String current =
+        Splitter.on(',')
+            .trimResults()
+            .splitToList(shard.properties().getOrDefault("currentSchema", ""))
+            .get(0);
+    return shard.namespace().isEmpty() ? current : shard.namespace();
   }
 
-  @Override
-  public String driverClass() {
-    return "org.postgresql.Driver";
+  private String schema() {
+    return onlySchema().isEmpty() ? "public" : onlySchema();
   }
 
   @Override
   public String url() {
-    return "jdbc:postgresql://"
-        + shard.host()
-        + ":"
-        + shard.port().orElse(DEFAULT_PORT)
-        + "/"
-        + URLEncoder.encode(shard.database(), UTF_8);
+    return "jdbc:postgresql://" + shard.server() + "/" + URLEncoder.encode(shard.database(), UTF_8);
   }
 
   @Override
@@ -125,6 +66,7 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
     properties.put("connectTimeout", String.valueOf(CONNECT_SECONDS));
     properties.put("socketTimeout", String.valueOf(CONNECT_SECONDS));
     properties.put("tcpKeepAlive", "true");
+    properties.put("maxResultBuffer", Long.toString(MAX_FETCH_BYTES));
     properties.putAll(shard.properties());
     // Values are read as the server's text, and bound rather than spliced in.
     properties.put("binaryTransfer", "false");
@@ -136,7 +78,7 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
   /** With row security off, a policy that would hide rows is an error. */
   @Override
   public String sessionSetup() {
-    return "SET TIME ZONE 'UTC'; SET extra_float_digits = 3; SET row_security = off; SET lock_timeout = '60s'; SET idle_in_transaction_session_timeout = '10min'";
+    return "SET TIME ZONE 'UTC'; SET extra_float_digits = 3; SET intervalstyle = iso_8601; SET bytea_output = hex; SET jit = off; SET row_security = off; SET lock_timeout = '60s'; SET idle_in_transaction_session_timeout = '10min'";
   }
 
   @Override
@@ -151,17 +93,45 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
 
   @Override
   public String rowsOf(SourceTable table) {
-    return (table.inherited() ? "ONLY " : "") + table(table.name());
+    return (table.inherited() ? "ONLY " : "") + table(table);
   }
 
   @Override
   public List<SourceTable> readSchema(Connection connection) throws SQLException {
-    return SCHEMA.read(connection, schema(), PostgreSqlTypes::of);
+    return PostgreSqlCatalog.QUERIES.read(connection, onlySchema(), PostgreSqlTypes::of);
+  }
+
+  @Override
+  public String rowHash(List<SourceColumn> columns, int digits) {
+    return columns.stream()
+        .map(column -> "t." + quote(column.name()))
+        .collect(
+            joining(
+                ", ",
+                "(left(encode(sha256(convert_to(ROW(",
+                ")::text, 'UTF8')), 'hex'), " + digits + ") COLLATE \"C\")"));
+  }
+
+  @Override
+  public Map<String, String> logPosition(Connection connection) throws SQLException {
+    return CatalogQuery.rows(
+            connection,
+            "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_lsn() END AS lsn")
+        .get(0)
+        .fields();
+  }
+
+  @Override
+  public boolean isFetchTooLarge(SQLException error) {
+    return Strings.nullToEmpty(error.getMessage()).contains("maxResultBuffer");
   }
 
   @Override
   public ErrorKind classify(SQLException error) {
     String state = Strings.nullToEmpty(error.getSQLState());
+    if (isFetchTooLarge(error)) {
+      return ErrorKind.OTHER;
+    }
     if (CONFLICT.contains(state)) {
       return ErrorKind.CONFLICT;
     }

@@ -1,9 +1,11 @@
 package dev.tideway.sources.postgresql;
 
+import com.google.common.base.Utf8;
+import dev.tideway.core.value.Capacity;
 import dev.tideway.core.value.Codecs;
 import dev.tideway.core.value.JsonText;
 import dev.tideway.core.value.OddValue;
-import dev.tideway.core.value.TimeText;
+import dev.tideway.core.value.Rendering;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
@@ -11,98 +13,127 @@ import dev.tideway.sources.jdbc.Fits;
 import dev.tideway.sources.jdbc.JdbcType;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
-import java.sql.Types;
-import java.time.Duration;
-import java.time.format.DateTimeParseException;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.HexFormat;
 
-/** PostgreSQL's column types, in both directions. A domain follows its base type. */
+/**
+ * PostgreSQL's column types, in both directions. A domain follows its base type, and a type that is
+ * not listed is the server's text.
+ */
 final class PostgreSqlTypes {
   private static final int MODIFIER_HEADER = 4;
-  private static final int DEFAULT_SECOND_DIGITS = 6;
-
-  private static final Pattern CLOCK_TIME =
-      Pattern.compile("(\\d\\d):([0-5]\\d):([0-5]\\d(?:\\.\\d{1,9})?)");
+  private static final int NAME_BYTES = 63;
+  private static final int MONEY_DIGITS = 19;
+  private static final TextForm TEXT =
+      TextForm.of(ValueKind.TEXT, text -> text)
+          .with(type -> type.fitting(PostgreSqlTypes::withoutNul));
+  private static final TextForm LOOSE_TEXT = TEXT.with(JdbcType::comparingLoosely);
+  private static final TextForm JSON = TextForm.of(ValueKind.JSON, text -> text);
+  private static final TextForm BOOLEAN = TextForm.of(ValueKind.BOOLEAN, "t"::equals);
+  private static final TextForm DOUBLE =
+      TextForm.of(ValueKind.FLOAT64, Double::valueOf).with(JdbcType::comparingLoosely);
+  private static final TextForm INTEGER =
+      new TextForm(
+          JdbcType.of(
+              ValueKind.INTEGER,
+              JdbcType::readLong,
+              (statement, at, value) -> statement.setLong(at, (Long) value)),
+          Long::valueOf,
+          Object::toString);
+  private static final TextForm BYTES =
+      new TextForm(
+          JdbcType.of(
+              ValueKind.BYTES,
+              ResultSet::getBytes,
+              (statement, at, value) -> statement.setBytes(at, (byte[]) value)),
+          text -> HexFormat.of().parseHex(text, 2, text.length()),
+          value -> "\\x" + ValueKind.format(value));
 
   private PostgreSqlTypes() {}
 
-  static Optional<JdbcType> of(CatalogRow column) {
-    int modifier = (int) column.number("modifier");
-    int digits = modifier < 0 ? DEFAULT_SECOND_DIGITS : modifier;
-    int length = modifier < 0 ? Integer.MAX_VALUE : modifier - MODIFIER_HEADER;
-    JdbcType text = asText(ValueKind.TEXT, value -> value);
-    JdbcType collated = column.flag("exact_collation") ? text : text.comparingLoosely();
-    JdbcType json = asText(ValueKind.JSON, value -> value);
-    JdbcType type =
-        switch (column.text("base_type")) {
-          case "int2", "int4", "int8" ->
-              JdbcType.of(
-                  ValueKind.INTEGER,
-                  JdbcType::readLong,
-                  (statement, at, value) -> statement.setLong(at, (Long) value));
-          case "oid" -> asText(ValueKind.INTEGER, Long::valueOf).fitting(PostgreSqlTypes::objectId);
-          case "numeric" -> numeric(modifier);
-          case "float4" -> asText(ValueKind.FLOAT32, Float::valueOf).comparingLoosely();
-          case "float8" -> asText(ValueKind.FLOAT64, Double::valueOf).comparingLoosely();
-          case "bool" -> asText(ValueKind.BOOLEAN, "t"::equals);
-          case "text", "varchar" ->
-              collated.fitting(value -> characters((String) value, length, false));
-          case "bpchar" ->
-              text.comparingLoosely()
-                  .fitting(value -> characters((String) value, length, modifier >= 0));
-          case "enum" -> text.fitting(value -> characters((String) value, length, false));
-          case "uuid" -> text.fitting(Codecs.UUID_TEXT);
-          case "json" -> json.fitting(value -> characters((String) value, length, false));
-          case "jsonb" ->
-              json.comparingLoosely()
-                  .fitting(
-                      value -> {
-                        JsonText.requireDistinctMembers((String) value);
-                        return value;
-                      });
-          case "bytea" ->
-              JdbcType.of(
-                  ValueKind.BYTES,
-                  ResultSet::getBytes,
-                  (statement, at, value) -> statement.setBytes(at, (byte[]) value));
-          case "date" -> asText(ValueKind.DATE, TimeText::date);
-          case "timestamp" ->
-              asText(ValueKind.TIMESTAMP, value -> TimeText.timestamp(value, ""))
-                  .fitting(Fits.timestamp(digits));
-          case "timestamptz" ->
-              asText(ValueKind.TIMESTAMP, value -> TimeText.timestamp(value, "+00"))
-                  .fitting(Fits.timestamp(digits));
-          case "time" -> time(digits);
-          default -> null;
-        };
+  static JdbcType of(CatalogRow column) {
+    String base = column.text("base_type");
+    if (!column.text("delimiter").isEmpty()) {
+      return PostgreSqlLists.array(LOOSE_TEXT.type(), scalar(column), column.text("delimiter"))
+          .castTo(column.text("cast_name"));
+    }
+    if (base.equals("money")) {
+      // Its own text depends on the server's locale.
+      JdbcType number =
+          JdbcType.of(
+              ValueKind.DECIMAL,
+              ResultSet::getBigDecimal,
+              (statement, at, value) -> statement.setBigDecimal(at, (BigDecimal) value));
+      return Fits.decimal(number, MONEY_DIGITS, (int) column.number("money_scale"))
+          .selecting(name -> "CAST(" + name + " AS numeric)")
+          .castTo("money");
+    }
     // A key that is too large for an integer column must match nothing, rather than fail its cast.
-    String cast = column.text("base_type").startsWith("int") ? "bigint" : column.text("cast_name");
-    return Optional.ofNullable(type).map(found -> found.castTo(cast));
+    return scalar(column)
+        .type()
+        .castTo(base.matches("int[248]") ? "bigint" : column.text("cast_name"));
   }
 
-  /** Bound without a type, the text is read as a literal of the column's type would be. */
-  private static JdbcType asText(ValueKind kind, Function<String, Object> parser) {
-    return JdbcType.of(
-        kind,
-        JdbcType.parsing(parser),
-        (statement, at, value) -> statement.setObject(at, ValueKind.format(value), Types.OTHER));
+  private static TextForm scalar(CatalogRow column) {
+    int modifier = (int) column.number("modifier");
+    int length = modifier < 0 ? Capacity.UNLIMITED : modifier - MODIFIER_HEADER;
+    String base = column.text("base_type");
+    return switch (base) {
+      case "int2", "int4" -> INTEGER.with(type -> type.renderedAs(Rendering.INT));
+      case "int8" -> INTEGER;
+      case "oid" ->
+          TextForm.of(ValueKind.INTEGER, Long::valueOf)
+              .with(type -> type.fitting(PostgreSqlTypes::objectId));
+      case "numeric" -> numeric(modifier);
+      case "float4" ->
+          TextForm.of(ValueKind.FLOAT32, Float::valueOf).with(JdbcType::comparingLoosely);
+      case "float8" -> DOUBLE;
+      case "bool" -> BOOLEAN;
+      case "text", "varchar" ->
+          characters(column.flag("exact_collation") ? TEXT : LOOSE_TEXT, length, false);
+      case "bpchar" -> characters(LOOSE_TEXT, length, modifier >= 0);
+      case "name", "char" ->
+          TEXT.with(
+              type -> type.fitting(value -> fewBytes(value, base.equals("name") ? NAME_BYTES : 1)));
+      case "enum" -> TEXT;
+      case "uuid" ->
+          TEXT.with(
+              type ->
+                  type.fitting(Codecs.UUID_TEXT).inBytesAs(Codecs.UUID_AS_BYTES).holding(36, 0));
+      case "json" -> JSON.with(type -> type.fitting(PostgreSqlTypes::withoutNul));
+      case "jsonb" ->
+          JSON.with(
+              type ->
+                  type.comparingLoosely()
+                      .fitting(
+                          value -> {
+                            JsonText.requireDistinctMembers((String) value);
+                            return value;
+                          }));
+      case "bytea" -> BYTES;
+      case "bit", "varbit" ->
+          TEXT.with(type -> PostgreSqlLists.bits(type, BOOLEAN.type()).renderedAs(Rendering.BYTES));
+      case "point", "line", "lseg", "box", "path", "polygon", "circle" ->
+          LOOSE_TEXT.with(type -> PostgreSqlLists.shape(type, base, DOUBLE.type()));
+      case "date", "timestamp", "timestamptz", "time", "timetz", "interval" ->
+          PostgreSqlTimes.of(base, modifier, column.text("type_name"));
+      default -> LOOSE_TEXT;
+    };
   }
 
-  private static JdbcType numeric(int modifier) {
-    JdbcType type =
-        asText(
-            ValueKind.DECIMAL,
-            text ->
-                Character.isDigit(text.charAt(text.length() - 1))
-                    ? new BigDecimal(text)
-                    : new OddValue(text));
+  private static TextForm numeric(int modifier) {
+    TextForm form =
+        TextForm.of(
+                ValueKind.DECIMAL,
+                text ->
+                    Character.isDigit(text.charAt(text.length() - 1))
+                        ? new BigDecimal(text)
+                        : new OddValue(text))
+            .with(type -> type.withOddValues("NaN|-?Infinity"));
     int packed = modifier - MODIFIER_HEADER;
     // The scale is a signed number of 11 bits.
-    return modifier < 0 ? type : type.fitting(Fits.decimal(packed >> 16, packed << 21 >> 21));
+    return modifier < 0
+        ? form
+        : form.with(type -> Fits.decimal(type, packed >> 16, packed << 21 >> 21));
   }
 
   /** PostgreSQL would wrap a negative number around. */
@@ -113,52 +144,30 @@ final class PostgreSqlTypes {
     return value;
   }
 
-  private static String characters(String text, int maxLength, boolean padded)
-      throws ValueException {
-    if (text.indexOf('\0') >= 0) {
+  private static TextForm characters(TextForm form, int maxLength, boolean padded) {
+    return form.with(
+        type ->
+            type.holding(maxLength, 0)
+                .fitting(
+                    value -> {
+                      int length = Fits.requireLength(withoutNul(value), maxLength);
+                      return padded ? value + " ".repeat(maxLength - length) : value;
+                    }));
+  }
+
+  private static String fewBytes(Object value, int maxBytes) throws ValueException {
+    if (Utf8.encodedLength((String) value) > maxBytes) {
+      throw ValueException.of(
+          value, "is longer than the " + maxBytes + " bytes that the column keeps");
+    }
+    return withoutNul(value);
+  }
+
+  private static String withoutNul(Object value) throws ValueException {
+    if (((String) value).indexOf('\0') >= 0) {
       throw new ValueException(
           "the text holds the character U+0000, which PostgreSQL cannot store");
     }
-    int length = Fits.requireLength(text, maxLength);
-    return padded ? text + " ".repeat(maxLength - length) : text;
-  }
-
-  /** A time of day is an ISO duration since midnight, as the copy template writes it. */
-  private static JdbcType time(int digits) {
-    return JdbcType.of(
-            ValueKind.TEXT,
-            JdbcType.parsing(text -> sinceMidnight(text).toString()),
-            (statement, at, value) -> {
-              Duration time = Duration.parse((String) value);
-              statement.setObject(
-                  at,
-                  String.format(
-                      Locale.ROOT,
-                      "%02d:%02d:%02d.%06d",
-                      time.toHours(),
-                      time.toMinutesPart(),
-                      time.toSecondsPart(),
-                      time.toNanosPart() / 1000),
-                  Types.OTHER);
-            })
-        .fitting(
-            value -> {
-              try {
-                Duration time = sinceMidnight((String) value);
-                if (time.isNegative() || time.compareTo(Duration.ofDays(1)) > 0) {
-                  throw ValueException.of(value, "is not within a day");
-                }
-                TimeText.requireDigits(value, time.toNanosPart(), digits);
-                return time.toString();
-              } catch (DateTimeParseException e) {
-                throw ValueException.of(
-                    "'" + value + "'", "is not a time such as PT13H5M or 13:05:00");
-              }
-            });
-  }
-
-  private static Duration sinceMidnight(String text) {
-    Matcher clock = CLOCK_TIME.matcher(text);
-    return Duration.parse(clock.matches() ? clock.replaceFirst("PT$1H$2M$3S") : text);
+    return (String) value;
   }
 }

@@ -1,0 +1,5 @@
+/** A transformer to start from. */
+@NullMarked
+package dev.tideway.example;
+
+import org.jspecify.annotations.NullMarked;

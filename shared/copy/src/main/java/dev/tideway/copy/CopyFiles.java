@@ -1,0 +1,63 @@
+package dev.tideway.copy;
+
+import dev.tideway.core.Names;
+import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.CopySettings;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.store.DeadLetters;
+import dev.tideway.core.store.FileStore;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Where a copy's files lie: rejected rows, filtered rows, Avro and reports. A file's name starts
+ * with that of the work that made it.
+ */
+record CopyFiles(Settings settings, FileStore store) {
+  String rejectedDirectory() {
+    return new DeadLetters(store, settings.copyDeadLetterDirectory())
+        .path(DeadLetters.Folder.SEVERE);
+  }
+
+  String filteredDirectory() {
+    return FileStore.join(settings.get(Catalog.OUTPUT_DIRECTORY), "filteredEvents");
+  }
+
+  Optional<String> avroDirectory(String sourceTable, String shard) {
+    return settings
+        .find(CopySettings.AVRO_DIRECTORY)
+        .map(
+            root ->
+                FileStore.join(
+                    root,
+                    Names.folder(sourceTable)
+                        + (shard.isEmpty() ? "" : "/" + Names.folder(shard))));
+  }
+
+  String report(String run) {
+    return FileStore.join(settings.get(Catalog.OUTPUT_DIRECTORY), "reports/copy-" + run + ".json");
+  }
+
+  /** Removes what a worker may have stored for these tables without living to record it. */
+  void discard(String name, List<TableCopy> tables) {
+    Stream<String> avro =
+        tables.stream()
+            .flatMap(
+                table -> avroDirectory(table.sourceName(), table.converter().shard()).stream());
+    Stream.concat(Stream.of(rejectedDirectory(), filteredDirectory()), avro)
+        .forEach(directory -> store.list(directory, name).forEach(store::delete));
+  }
+
+  /** Removes the files of work that is being done again. */
+  void discardAll(List<String> prefixes) {
+    if (!prefixes.isEmpty()) {
+      Stream.concat(
+              Stream.of(rejectedDirectory(), filteredDirectory()),
+              settings.find(CopySettings.AVRO_DIRECTORY).stream())
+          .flatMap(directory -> store.list(directory, "").stream())
+          .filter(path -> prefixes.stream().anyMatch(FileStore.nameOf(path)::startsWith))
+          .forEach(store::delete);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.tideway.core.mapping;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.base.Throwables;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.store.FileStore;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Reads a user's mapping file. What the type does not name is skipped without being kept, as
+ * session files are large.
+ */
+final class JsonFile {
+  private static final int MAX_BYTES = 256 << 20;
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .enable(
+              JsonReadFeature.ALLOW_JAVA_COMMENTS,
+              JsonReadFeature.ALLOW_YAML_COMMENTS,
+              JsonReadFeature.ALLOW_TRAILING_COMMA,
+              JsonReadFeature.ALLOW_SINGLE_QUOTES,
+              JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES)
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.SKIP))
+          .build();
+
+  private JsonFile() {}
+
+  static <T> T read(FileStore files, String path, Class<T> type) {
+    return read(
+        files,
+        path,
+        type,
+        MAPPER.reader().without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
+  }
+
+  /** For a file in which a misspelt member would go unnoticed. */
+  static <T> T readStrictly(FileStore files, String path, Class<T> type) {
+    return read(files, path, type, MAPPER.reader());
+  }
+
+  private static <T> T read(FileStore files, String path, Class<T> type, ObjectReader reader) {
+    try {
+      return Optional.ofNullable(reader.readValue(files.require(path, MAX_BYTES), type))
+          .orElseThrow(
+              () -> new PreflightException(path + ", line 1: expected an object in braces."));
+    } catch (JacksonException e) {
+      JsonLocation place = e.getLocation();
+      throw new PreflightException(
+          "%s, line %d: %s"
+              .formatted(path, place == null ? 1 : Math.max(1, place.getLineNr()), cause(e)));
+    } catch (IOException e) {
+      throw new PreflightException(path + " is not Unicode text. Save it as UTF-8.");
+    }
+  }
+
+  private static String cause(JacksonException e) {
+    Throwable root = Throwables.getRootCause(e);
+    if (root instanceof JsonEOFException) {
+      return "malformed JSON: the file ends before a brace, bracket or quote is closed.";
+    }
+    if (root instanceof UnrecognizedPropertyException unknown) {
+      return "unknown member %s. Expected one of %s."
+          .formatted(unknown.getPropertyName(), unknown.getKnownPropertyIds());
+    }
+    if (root instanceof JsonMappingException shape) {
+      String where =
+          shape.getPath().stream()
+              .map(JsonMappingException.Reference::getFieldName)
+              .filter(Objects::nonNull)
+              .collect(joining("."));
+      return where.isEmpty()
+          ? "expected one object in braces."
+          : where + " is missing, or has the wrong kind of value.";
+    }
+    return "malformed JSON: " + e.getOriginalMessage().lines().findFirst().orElse("") + ".";
+  }
+}

@@ -1,0 +1,81 @@
+package dev.tideway.core.plugin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.cloud.teleport.v2.spanner.utils.ISpannerMigrationTransformer;
+import com.google.cloud.teleport.v2.spanner.utils.MigrationTransformationRequest;
+import com.google.cloud.teleport.v2.spanner.utils.MigrationTransformationResponse;
+import com.google.common.base.Strings;
+import dev.tideway.core.settings.MappingSettings;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.store.StagedFiles;
+import dev.tideway.core.value.ValueException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The user's transformer. Each call gives the columns to override, or nothing when the row is
+ * filtered out.
+ */
+public final class Transformer {
+  private static final String INSERT = "INSERT";
+
+  private final ISpannerMigrationTransformer plugin;
+
+  private Transformer(ISpannerMigrationTransformer plugin) {
+    this.plugin = plugin;
+  }
+
+  public static Optional<Transformer> load(Settings settings, StagedFiles staged) {
+    return Plugins.load(
+            ISpannerMigrationTransformer.class,
+            settings,
+            MappingSettings.TRANSFORMER_JARS,
+            MappingSettings.TRANSFORMER_CLASS,
+            staged,
+            plugin ->
+                plugin.init(
+                    staged.redirect(
+                        settings.find(MappingSettings.TRANSFORMER_PARAMETERS).orElse(""))))
+        .map(Transformer::new);
+  }
+
+  public Optional<Map<String, @Nullable Object>> toSpanner(
+      String sourceTable, Map<String, @Nullable Object> row, String shard) throws ValueException {
+    return overlay(() -> plugin.toSpannerRow(request(sourceTable, row, shard, INSERT)));
+  }
+
+  /**
+   * A second chance for a row that Spanner refused. JARs from before the method existed change
+   * nothing.
+   */
+  public Optional<Map<String, @Nullable Object>> mendRefused(
+      String spannerTable, Map<String, @Nullable Object> row, String shard) throws ValueException {
+    return overlay(
+        () -> {
+          try {
+            return plugin.transformFailedSpannerMutation(request(spannerTable, row, shard, INSERT));
+          } catch (AbstractMethodError absent) {
+            return new MigrationTransformationResponse(null, false);
+          }
+        });
+  }
+
+  /** The plug-in may change its copy of the row. */
+  private static MigrationTransformationRequest request(
+      String table, Map<String, @Nullable Object> row, String shard, String event) {
+    return new MigrationTransformationRequest(
+        table, new LinkedHashMap<>(row), Strings.emptyToNull(shard), event);
+  }
+
+  private Optional<Map<String, @Nullable Object>> overlay(
+      Callable<@Nullable MigrationTransformationResponse> method) throws ValueException {
+    MigrationTransformationResponse response = Plugins.call(plugin, method);
+    return response.isEventFiltered()
+        ? Optional.empty()
+        : Optional.of(requireNonNullElse(response.getResponseRow(), Map.of()));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.tideway.core.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Comparators;
+import dev.tideway.core.Json;
+
+/** One line of a dead-letter file, and what has come of trying it again. */
+public final class Letter {
+  private static final String CAUSE = "error_message";
+
+  /** From the best to the worst. */
+  public enum Outcome {
+    UNTRIED,
+    /** Its row no longer exists. */
+    OBSOLETE,
+    FILTERED,
+    APPLIED,
+    /** Refused for want of another row, which a later letter may bring. */
+    WAITING,
+    REJECTED
+  }
+
+  private int lineNumber;
+  private final JsonNode json;
+  private final byte[] line;
+  private Outcome outcome = Outcome.UNTRIED;
+  private boolean edited;
+
+  Letter(int lineNumber, byte[] line) {
+    this.lineNumber = lineNumber;
+    this.line = line;
+    this.json = Json.readExactly(line).orElse(MissingNode.getInstance());
+  }
+
+  /** The row and its metadata; a missing node when the line is no letter. */
+  public JsonNode message() {
+    return json.path("message").isObject() ? json.path("message") : MissingNode.getInstance();
+  }
+
+  /** Where one letter has several outcomes, the worst stands. */
+  public void settle(Outcome next) {
+    outcome = Comparators.max(outcome, next);
+  }
+
+  /** It stays in its file, with the latest cause. */
+  public void keep(String cause, boolean curable) {
+    settle(curable ? Outcome.WAITING : Outcome.REJECTED);
+    edited |= !cause().equals(cause);
+    ((ObjectNode) json).put(CAUSE, cause);
+  }
+
+  public Outcome outcome() {
+    return outcome;
+  }
+
+  String cause() {
+    return json.path(CAUSE).asText();
+  }
+
+  int lineNumber() {
+    return lineNumber;
+  }
+
+  void moveTo(int line) {
+    lineNumber = line;
+  }
+
+  boolean isEdited() {
+    return edited;
+  }
+
+  /** Byte for byte as it was, unless it has a new cause. */
+  byte[] line() {
+    return edited ? Json.write(json).getBytes(UTF_8) : line;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.tideway.core.replay;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
+import dev.tideway.core.store.FileStore;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/**
+ * Tries files of dead letters again. It goes round once more only for letters that waited for a row
+ * that has since been applied.
+ */
+public final class Replay {
+  private static final int MAX_ROUNDS = 50;
+  private static final int MAX_LISTED = 20;
+
+  private final FileStore files;
+  private final String directory;
+  private final List<Replayer> replayers;
+  private final Map<Letter.Outcome, Long> settled = new EnumMap<>(Letter.Outcome.class);
+  private final Map<String, Left> left = new TreeMap<>();
+
+  /**
+   * What came of a replay.
+   *
+   * @param obsolete letters whose rows no longer exist
+   * @param unreadable lines that are no letters
+   * @param problems some of the lines that stay, and why
+   */
+  public record Summary(
+      long applied,
+      long rejected,
+      long filtered,
+      long obsolete,
+      long unreadable,
+      List<String> problems) {}
+
+  /** What stays in one file. */
+  private record Left(long waiting, long rejected, long unreadable, List<String> problems) {}
+
+  public Replay(FileStore files, String directory, List<Replayer> replayers) {
+    this.files = files;
+    this.directory = directory;
+    this.replayers = replayers;
+  }
+
+  /** Stops between two files when asked to. */
+  public Summary run(List<String> paths, BooleanSupplier stopping) {
+    List<String> pending = paths;
+    for (int round = 0; round < MAX_ROUNDS && !pending.isEmpty(); round++) {
+      long before = count(Letter.Outcome.APPLIED);
+      pending.stream().takeWhile(path -> !stopping.getAsBoolean()).forEach(this::retry);
+      pending =
+          count(Letter.Outcome.APPLIED) == before
+              ? List.of()
+              : List.copyOf(Maps.filterValues(left, file -> file.waiting() > 0).keySet());
+    }
+    return new Summary(
+        count(Letter.Outcome.APPLIED),
+        left.values().stream().mapToLong(file -> file.waiting() + file.rejected()).sum(),
+        count(Letter.Outcome.FILTERED),
+        count(Letter.Outcome.OBSOLETE),
+        left.values().stream().mapToLong(Left::unreadable).sum(),
+        left.values().stream()
+            .flatMap(file -> file.problems().stream())
+            .limit(MAX_LISTED)
+            .toList());
+  }
+
+  private long count(Letter.Outcome outcome) {
+    return settled.getOrDefault(outcome, 0L);
+  }
+
+  private void retry(String path) {
+    LetterFile file = new LetterFile(files, path);
+    for (Replayer replayer : replayers) {
+      List<Letter> own =
+          file.letters().stream().filter(letter -> replayer.recognises(letter.message())).toList();
+      if (!own.isEmpty()) {
+        replayer.retry(own);
+        file.move(
+            own.stream().filter(letter -> letter.outcome() == Letter.Outcome.FILTERED).toList(),
+            replayer.filteredDirectory());
+      }
+    }
+    // The letter may be the last copy of a row, so even an obsolete one is kept.
+    file.move(file.with(Letter.Outcome.OBSOLETE), FileStore.join(directory, "obsolete"));
+    file.save();
+    file.letters().forEach(letter -> settled.merge(letter.outcome(), 1L, Long::sum));
+    List<String> problems =
+        Stream.of(Letter.Outcome.UNTRIED, Letter.Outcome.REJECTED, Letter.Outcome.WAITING)
+            .flatMap(outcome -> file.with(outcome).stream())
+            .limit(left.size() <= MAX_LISTED ? MAX_LISTED : 1)
+            .map(
+                letter ->
+                    "%s, line %d: %s"
+                        .formatted(
+                            path,
+                            letter.lineNumber(),
+                            letter.outcome() == Letter.Outcome.UNTRIED
+                                ? "this is no dead letter"
+                                : Ascii.truncate(letter.cause(), 300, "...")))
+            .toList();
+    left.put(
+        path,
+        new Left(
+            file.with(Letter.Outcome.WAITING).size(),
+            file.with(Letter.Outcome.REJECTED).size(),
+            file.with(Letter.Outcome.UNTRIED).size(),
+            problems));
+  }
+}

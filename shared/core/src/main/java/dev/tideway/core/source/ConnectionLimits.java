@@ -1,0 +1,23 @@
+package dev.tideway.core.source;
+
+import dev.tideway.core.settings.CopySettings;
+import dev.tideway.core.settings.ReplicateSettings;
+import dev.tideway.core.settings.Settings;
+
+/** How many connections a process may hold to one server, and to one logical shard. */
+public record ConnectionLimits(int perServer, int perShard) {
+  private static final int USUAL_FOR_COPY = 8;
+  private static final int GENEROUS_FOR_COPY = 160;
+
+  public static ConnectionLimits forCopy(Settings settings) {
+    int given = settings.get(CopySettings.MAX_CONNECTIONS);
+    int limit = given > 0 ? given : given == 0 ? USUAL_FOR_COPY : GENEROUS_FOR_COPY;
+    return new ConnectionLimits(limit, limit);
+  }
+
+  /** One for the writer, and one so that a redelivery or a look at the checkpoint need not wait. */
+  public static ConnectionLimits forReplication(Settings settings) {
+    return new ConnectionLimits(
+        Integer.MAX_VALUE, Math.min(2, settings.get(ReplicateSettings.MAX_SHARD_CONNECTIONS)));
+  }
+}

@@ -1,0 +1,26 @@
+package dev.tideway.core.source;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.tideway.core.settings.ConnectionFile;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.ShardConfig;
+import dev.tideway.core.settings.Vault;
+import dev.tideway.core.store.FileStore;
+import dev.tideway.core.store.StagedFiles;
+import java.util.List;
+
+/** What it takes to open the shards. */
+public record SourceAccess(
+    Settings settings, FileStore files, Vault vault, StagedFiles staged, ConnectionLimits limits) {
+  /** The shards of the connection file. */
+  public List<ShardConfig> shards() {
+    return ConnectionFile.read(settings, files, vault).stream()
+        .map(
+            shard ->
+                shard.withProperties(
+                    ImmutableMap.copyOf(
+                        Maps.transformValues(shard.properties(), staged::redirect))))
+        .toList();
+  }
+}

@@ -1,0 +1,90 @@
+package dev.tideway.sources.postgresql;
+
+import dev.tideway.sources.jdbc.SchemaQueries;
+
+/**
+ * The queries that describe a PostgreSQL database. Their parameter is the one schema to read; empty
+ * for all.
+ */
+final class PostgreSqlCatalog {
+  /**
+   * Each table, under the name by which Tideway knows it, and whether it is among those asked for.
+   */
+  private static final String TABLES =
+      """
+      WITH RECURSIVE named AS (
+        SELECT c.*, c.oid AS id, s.other_schema, concat_ws('.', NULLIF(s.other_schema, ''), c.relname) AS table_name,
+          given.name IN ('', n.nspname) AND n.nspname !~ '^(pg_|information_schema$)' AS wanted
+        FROM (SELECT CAST(? AS text) AS name) given, pg_class c
+        JOIN pg_namespace n ON n.oid = c.relnamespace,
+        LATERAL (SELECT CASE WHEN n.nspname = COALESCE(NULLIF(given.name, ''), 'public') THEN ''
+          ELSE n.nspname::text END AS other_schema) s
+        WHERE c.relkind IN ('r', 'p'))
+      """;
+
+  static final SchemaQueries QUERIES =
+      new SchemaQueries(
+          TABLES
+              + """
+      SELECT c.table_name, c.other_schema, true AS transactional,
+        c.relkind = 'r' AND c.relhassubclass AS inherited,
+        CASE WHEN c.relispartition THEN
+          (SELECT table_name FROM named WHERE id = pg_partition_root(c.id)) END AS partition_of,
+        (SELECT sum(CASE WHEN reltuples > 0 THEN reltuples::bigint ELSE pg_relation_size(oid) / 100 END)
+          FROM pg_class WHERE relkind = 'r' AND oid = ANY (
+            ARRAY(SELECT relid::oid FROM pg_partition_tree(c.id)) || c.id)) AS estimated_rows
+      FROM named c WHERE c.wanted
+      """,
+          TABLES
+              + """
+      , base (oid, base_oid, modifier) AS (
+        SELECT oid, oid, -1 FROM pg_type WHERE typtype <> 'd'
+        UNION ALL
+        SELECT d.oid, b.base_oid, GREATEST(d.typtypmod, b.modifier)
+        FROM pg_type d JOIN base b ON b.oid = d.typbasetype),
+      resolved AS (
+        SELECT b.oid, b.modifier, t.oid AS base_oid, t.typdelim,
+          CASE WHEN t.typlen = -1 THEN t.typelem END AS element,
+          CASE WHEN t.typtype = 'e' THEN 'enum'
+            WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname::text ELSE '' END AS base_type
+        FROM base b JOIN pg_type t ON t.oid = b.base_oid)
+      SELECT c.table_name, a.attname AS column_name, format_type(a.atttypid, a.atttypmod) AS type_name,
+        format_type(t.base_oid, -1) AS cast_name, COALESCE(e.base_type, t.base_type) AS base_type,
+        e.typdelim AS delimiter, GREATEST(a.atttypmod, t.modifier, e.modifier) AS modifier,
+        NOT a.attnotnull AS nullable, a.attgenerated <> '' AS is_generated,
+        a.atthasdef OR a.attidentity <> '' AS has_default,
+        COALESCE(l.collisdeterministic, true) AS exact_collation, scale(1::money::numeric) AS money_scale
+      FROM named c
+      JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum > 0 AND NOT a.attisdropped
+      JOIN resolved t ON t.oid = a.atttypid
+      LEFT JOIN resolved e ON e.oid = t.element AND t.base_type !~ 'vector$'
+      LEFT JOIN pg_collation l ON l.oid = a.attcollation
+      WHERE c.wanted ORDER BY a.attnum
+      """,
+          TABLES
+              + """
+      SELECT c.table_name, i.indexrelid::regclass::text AS key_name, a.attname AS column_name,
+        i.indisprimary AS is_primary,
+        i.indpred IS NOT NULL OR i.indexprs IS NOT NULL OR NOT i.indisvalid AS is_partial
+      FROM named c
+      JOIN pg_index i ON i.indrelid = c.id AND i.indisunique
+      JOIN unnest(i.indkey) WITH ORDINALITY k (number, place) ON k.place <= i.indnkeyatts
+      LEFT JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum = k.number
+      WHERE c.wanted ORDER BY key_name, k.place
+      """,
+          TABLES
+              + """
+      SELECT c.table_name, f.conname AS key_name, a.attname AS column_name,
+        p.table_name AS parent_table, b.attname AS parent_column,
+        f.confdeltype NOT IN ('a', 'r') AS cascades
+      FROM named c
+      JOIN pg_constraint f ON f.conrelid = c.id AND f.contype = 'f'
+      JOIN named p ON p.id = f.confrelid
+      JOIN unnest(f.conkey, f.confkey) WITH ORDINALITY k (own, referenced, place) ON true
+      JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum = k.own
+      JOIN pg_attribute b ON b.attrelid = p.id AND b.attnum = k.referenced
+      WHERE c.wanted ORDER BY key_name, k.place
+      """);
+
+  private PostgreSqlCatalog() {}
+}
