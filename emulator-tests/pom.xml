@@ -34,6 +34,14 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Built first, but kept off the class path, so that it is loaded as a user's JAR is. -->
+    <dependency>
+      <groupId>dev.tideway</groupId>
+      <artifactId>tideway-example-transformer</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -8,20 +8,17 @@ import com.google.cloud.spanner.Statement;
 import com.google.common.base.CaseFormat;
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
+import dev.tideway.tests.kit.Mirror;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Samples;
 import dev.tideway.tests.kit.Scenario;
 import java.math.BigDecimal;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -68,7 +65,6 @@ class ChinookTest {
     }
   }
 
-  /** From the source's own catalog, through plain JDBC. */
   private String[] createSpannerSchema() throws SQLException {
     List<String> tables =
         Stream.of(
@@ -85,48 +81,7 @@ class ChinookTest {
                 "Track")
             .map(this::name)
             .toList();
-    StringBuilder creates = new StringBuilder();
-    StringBuilder references = new StringBuilder();
-    try (Connection connection = scenario.shard().connect()) {
-      var catalog = connection.getMetaData();
-      for (String table : tables) {
-        StringJoiner columns = new StringJoiner(", ");
-        try (ResultSet column = catalog.getColumns(scenario.shard().name(), null, table, null)) {
-          while (column.next()) {
-            String type =
-                switch (column.getInt("DATA_TYPE")) {
-                  case Types.INTEGER -> "INT64";
-                  case Types.DECIMAL, Types.NUMERIC -> "NUMERIC";
-                  case Types.TIMESTAMP -> "TIMESTAMP";
-                  default -> "STRING(" + column.getInt("COLUMN_SIZE") + ")";
-                };
-            columns.add(
-                column.getString("COLUMN_NAME")
-                    + " "
-                    + type
-                    + (column.getInt("NULLABLE") == 0 ? " NOT NULL" : ""));
-          }
-        }
-        String key =
-            table.equals(name("PlaylistTrack"))
-                ? name("PlaylistId") + ", " + name("TrackId")
-                : table + scenario.database.pick("Id", "_id");
-        creates.append("CREATE TABLE %s (%s) PRIMARY KEY (%s);".formatted(table, columns, key));
-        try (ResultSet link = catalog.getImportedKeys(scenario.shard().name(), null, table)) {
-          while (link.next()) {
-            references.append(
-                "ALTER TABLE %s ADD FOREIGN KEY (%s) REFERENCES %s (%s);"
-                    .formatted(
-                        table,
-                        link.getString("FKCOLUMN_NAME"),
-                        link.getString("PKTABLE_NAME"),
-                        link.getString("PKCOLUMN_NAME")));
-          }
-        }
-      }
-    }
-    assertThat(references.toString().split(";", -1)).hasSize(11 + 1);
-    scenario.spanner(creates.toString() + references);
+    assertThat(Mirror.create(scenario, tables)).as("foreign keys").isEqualTo(11);
     return tables.toArray(String[]::new);
   }
 

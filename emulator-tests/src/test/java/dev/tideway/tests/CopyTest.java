@@ -11,17 +11,12 @@ import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CopyTest {
-  private static List<Long> counts(Result result) {
-    return Stream.of("read", "written", "filtered", "rejected").map(result::number).toList();
-  }
 
   @ParameterizedTest
   @EnumSource(Database.class)
@@ -50,7 +45,7 @@ class CopyTest {
 
       Result result = scenario.run("copy").expect(3);
 
-      assertThat(counts(result)).containsExactly(55L, 52L, 0L, 3L);
+      assertThat(result.counts()).containsExactly(55L, 52L, 0L, 3L);
       assertThat(
               scenario.inSpanner(
                   "SELECT (SELECT COUNT(*) FROM parent), (SELECT COUNT(*) FROM child)"))
@@ -82,7 +77,7 @@ class CopyTest {
           .spanner(
               "CREATE TABLE staff (id INT64, boss INT64, FOREIGN KEY (boss) REFERENCES staff (id)) PRIMARY KEY (id)");
 
-      assertThat(counts(scenario.run("copy").expect(3))).containsExactly(1504L, 1501L, 0L, 3L);
+      assertThat(scenario.run("copy").expect(3).counts()).containsExactly(1504L, 1501L, 0L, 3L);
 
       assertThat(scenario.letters("severe"))
           .extracting(letter -> letter.at("/message/id").asInt())
@@ -119,7 +114,7 @@ class CopyTest {
               "CREATE TABLE t (id INT PRIMARY KEY, v TEXT); INSERT INTO t VALUES (1, 'same'), (2, DATABASE())")
           .spanner("CREATE TABLE t (id INT64, v STRING(MAX)) PRIMARY KEY (id)");
 
-      assertThat(counts(scenario.run("copy").expect(3))).containsExactly(4L, 3L, 0L, 1L);
+      assertThat(scenario.run("copy").expect(3).counts()).containsExactly(4L, 3L, 0L, 1L);
 
       String loser = scenario.letters("severe").get(0).at("/message/v").asText();
       assertThat(scenario.inSpanner("SELECT v FROM t ORDER BY id"))
@@ -145,7 +140,7 @@ class CopyTest {
       scenario.run("copy").expect(0);
       scenario.source("UPDATE t SET v = 9 WHERE id = 2");
 
-      assertThat(counts(scenario.run("copy", "--insertOnlyModeForSpannerMutations").expect(3)))
+      assertThat(scenario.run("copy", "--insertOnlyModeForSpannerMutations").expect(3).counts())
           .containsExactly(2L, 1L, 0L, 1L);
       assertThat(scenario.inSpanner("SELECT v FROM t ORDER BY id")).containsExactly("1.5", "2.5");
       scenario.run("copy").expect(0);
@@ -167,7 +162,7 @@ class CopyTest {
               "CREATE TABLE t (tenant INT64, id INT64, v STRING(MAX)) PRIMARY KEY (tenant, id)");
       proxy.cutAfter(500_000);
 
-      assertThat(counts(scenario.run("copy", "--numPartitions=3").expect(0)))
+      assertThat(scenario.run("copy", "--numPartitions=3").expect(0).counts())
           .containsExactly(8000L, 8000L, 0L, 0L);
 
       assertThat(proxy.cuts()).isEqualTo(1);
@@ -188,13 +183,13 @@ class CopyTest {
 
       Result failed = scenario.run("copy").expect(1);
       assertThat(failed.err()).contains("a, from its start: Cannot write", "b waits for a.");
-      assertThat(counts(failed)).containsExactly(1L, 1L, 0L, 0L);
+      assertThat(failed.counts()).containsExactly(1L, 1L, 0L, 0L);
 
       assertThat(blocker.toFile().delete()).isTrue();
       scenario.source("INSERT INTO c VALUES (2)");
       Result resumed = scenario.run("copy").expect(3);
       assertThat(resumed.err()).contains("Resuming");
-      assertThat(counts(resumed)).as("c is not read again").containsExactly(4L, 3L, 0L, 1L);
+      assertThat(resumed.counts()).as("c is not read again").containsExactly(4L, 3L, 0L, 1L);
     }
   }
 
@@ -213,7 +208,7 @@ class CopyTest {
           "DROP TABLE c; CREATE TABLE c (id INT64) PRIMARY KEY (id); ALTER TABLE a ALTER COLUMN v STRING(99)");
       scenario.settings.put("outputDirectory", scenario.folder.resolve("other").toString());
 
-      assertThat(counts(scenario.run("copy").expect(0))).containsExactly(2L, 2L, 0L, 0L);
+      assertThat(scenario.run("copy").expect(0).counts()).containsExactly(2L, 2L, 0L, 0L);
       Comparisons.assertEqual(scenario, "a", "c");
     }
   }

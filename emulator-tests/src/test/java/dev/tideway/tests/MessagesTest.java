@@ -101,7 +101,8 @@ class MessagesTest {
     try (Scenario scenario = working(Database.POSTGRESQL)) {
       scenario.source("CREATE TABLE forgotten (id INT PRIMARY KEY)");
       assertRefused(
-          scenario.launch("copy", "--tables=t,forgotten"), "forgotten is missing from Spanner");
+          scenario.launch("copy", "--tables=t,forgotten"),
+          "forgotten cannot be copied, as it is missing from Spanner");
       assertRefused(
           scenario.launch("copy", "--parameters", "tables=t, nope,numPartitions=2"),
           "nope is missing from the source");

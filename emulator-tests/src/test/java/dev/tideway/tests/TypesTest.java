@@ -85,12 +85,82 @@ class TypesTest {
               "STRING(20)",
               "'-838:59:59' => -838:59:59",
               "'10:00:00.05' => 10:00:00.050000"),
+          new Case("SET('a','b','c')", "ARRAY<STRING(1)>", "'c,a' => [a,c]", "'' => []"),
+          new Case(
+              "DATE", "STRING(10)", "'0000-00-00' => 0000-00-00", "'2024-02-00' => 2024-02-00"),
+          new Case("DATETIME(2)", "STRING(30)", "'0000-00-00' => 0000-00-00 00:00:00.00"),
+          new Case("DECIMAL(6,2) ZEROFILL", "STRING(9)", "4.5 => 4.50"),
+          new Case("FLOAT ZEROFILL", "FLOAT32", "4.5 => 4.5"),
+          new Case("BIT(1)", "BYTES(1)", "1 => 01"),
+          new Case(
+              "GEOMETRY",
+              "STRING(MAX)",
+              "POINT(0.1E0 + 0.2E0, -1.2345678901234567E-7) => POINT(0.30000000000000004 -0.00000012345678901234566)",
+              "ST_GeomFromText('POINT(10 20)', 4326) => SRID=4326;POINT(20 10)",
+              "GeomCollection() => GEOMETRYCOLLECTION EMPTY"),
+          new Case(
+              "POINT",
+              "BYTES(MAX)",
+              "POINT(1, 2) => 000000000101000000000000000000f03f0000000000000040"),
           new Case("YEAR", "INT64", "2155 => 2155", "0 => 0"));
 
   private static final ImmutableList<Case> POSTGRESQL =
       ImmutableList.of(
           new Case("SMALLINT", "INT64", "-32768 => -32768"),
           new Case("BIGINT", "INT64", "9223372036854775807 => 9223372036854775807"),
+          new Case(
+              "TEXT[]",
+              "ARRAY<STRING(MAX)>",
+              "ARRAY['a,b', 'NULL', '', ' {\"\\} '] => [a,b,NULL,, {\"\\} ]",
+              "'{}' => []"),
+          new Case("mood[]", "ARRAY<STRING(9)>", "'{so so}' => [so so]"),
+          new Case("price[]", "ARRAY<NUMERIC>", "'{1.5}' => [1.5]"),
+          new Case("BYTEA[]", "ARRAY<STRING(9)>", "ARRAY['\\x00ff'::bytea] => [00ff]"),
+          new Case(
+              "TIMESTAMPTZ[]",
+              "ARRAY<TIMESTAMP>",
+              "'{2024-10-27 02:30+02}' => [2024-10-27T00:30:00Z]"),
+          new Case(
+              "BOX[]",
+              "ARRAY<STRING(MAX)>",
+              "'{(1,1),(0,0);(2,2),(0,0)}' => [(1,1),(0,0),(2,2),(0,0)]"),
+          new Case(
+              "INT[]",
+              "STRING(MAX)",
+              "'{{1,NULL},{3,4}}' => {{1,NULL},{3,4}}",
+              "'[0:0]={1}' => [0:0]={1}"),
+          new Case("VARBIT", "ARRAY<BOOL>", "'10' => [true,false]"),
+          new Case("BIT(2)", "BYTES(2)", "'10' => 3130"),
+          new Case("CIRCLE", "ARRAY<FLOAT64>", "'<(1,2),0.1>' => [1.0,2.0,0.1]"),
+          new Case("PATH", "ARRAY<FLOAT64>", "'[(1,2),(3,4)]' => [1.0,2.0,3.0,4.0]"),
+          new Case("MONEY", "NUMERIC", "-1.5 => -1.5"),
+          new Case(
+              "INTERVAL",
+              "STRING(40)",
+              "'1 day 25:00:01.000001' => P1DT25H1.000001S",
+              "'-0.5 s' => PT-0.5S"),
+          new Case(
+              "TIMETZ",
+              "STRING(40)",
+              "'24:00:00+00' => 24:00:00Z",
+              "'09:05:01.5+05:30' => 09:05:01.5+05:30"),
+          new Case(
+              "TIMESTAMPTZ",
+              "STRING(40)",
+              "'infinity' => infinity",
+              "'0044-03-15 BC' => 0044-03-15 00:00:00+00 BC"),
+          new Case("DATE", "STRING(40)", "'12000-01-01' => 12000-01-01"),
+          new Case("NUMERIC(5,2)", "STRING(40)", "'NaN' => NaN"),
+          new Case("CITEXT", "STRING(9)", "'MiXed' => MiXed"),
+          new Case("HSTORE", "STRING(MAX)", "'a=>1' => \"a\"=>\"1\""),
+          new Case("pair", "STRING(MAX)", "ROW(1, 'a b') => (1,\"a b\")"),
+          new Case("XML", "STRING(MAX)", "'<a>é</a>' => <a>é</a>"),
+          new Case("INET", "STRING(MAX)", "'10.0.0.7' => 10.0.0.7"),
+          new Case("DATERANGE", "STRING(MAX)", "'[2024-01-01,)' => [2024-01-01,)"),
+          new Case(
+              "UUID",
+              "BYTES(16)",
+              "'ffffffff-0000-0000-0000-000000000001' => ffffffff000000000000000000000001"),
           new Case("OID", "INT64", "4294967295 => 4294967295"),
           new Case("NUMERIC(12,2)", "NUMERIC", "-0.01 => -0.01"),
           new Case("NUMERIC", "STRING(MAX)", "0.00000000010 => 0.00000000010"),
@@ -136,7 +206,8 @@ class TypesTest {
       StringBuilder source =
           new StringBuilder(
               database.pick(
-                  "", "CREATE TYPE mood AS ENUM ('so so'); CREATE DOMAIN price AS NUMERIC(4,2);"));
+                  "SET sql_mode = '';",
+                  "CREATE EXTENSION citext; CREATE EXTENSION hstore; CREATE TYPE pair AS (n INT, t TEXT); CREATE TYPE mood AS ENUM ('so so'); CREATE DOMAIN price AS NUMERIC(4,2);"));
       StringBuilder spanner = new StringBuilder();
       StringBuilder rewrite = new StringBuilder();
       for (int t = 0; t < cases.size(); t++) {
@@ -214,6 +285,14 @@ class TypesTest {
           "UUID | STRING(40) | 'FFFFFFFF-0000-0000-0000-000000000001'",
           "JSONB | STRING(99) | '{\"a\": 1, \"a\": 2}'",
           "OID | INT64 | -1",
+          "NUMERIC(4,2)[] | ARRAY<NUMERIC> | [NUMERIC '1.005']",
+          "NUMERIC(4,2)[] | STRING(20) | '{{1.005}}'",
+          "MONEY | NUMERIC | NUMERIC '1.005'",
+          "INTERVAL DAY | STRING(20) | 'P1DT1H'",
+          "INTERVAL(0) | STRING(20) | 'PT0.5S'",
+          "TIMETZ(0) | STRING(20) | '10:00:00.5Z'",
+          "NAME | STRING(99) | REPEAT('n', 64)",
+          "DATE | STRING(20) | 'today'",
           "BOOLEAN | STRING(9) | 'yes'");
 
   @ParameterizedTest
@@ -250,6 +329,73 @@ class TypesTest {
           .forEach(t -> assertThat(scenario.shard().count("t" + t)).as(cases.get(t)).isZero());
       assertThat(result.number("rejected")).isEqualTo(cases.size());
       assertThat(scenario.letters("severe")).hasSize(cases.size());
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Database.class)
+  void whatSpannerWouldChangeIsRejectedUnlessRoundingIsAllowed(Database database) {
+    try (Scenario scenario = new Scenario(database)) {
+      scenario
+          .source(
+              database.pick("SET sql_mode = '';", "")
+                  + "CREATE TABLE t (id INT PRIMARY KEY, flag "
+                  + database.pick("TINYINT(1)", "SMALLINT")
+                  + ", n DECIMAL(20,10), d DATE, f DOUBLE PRECISION); INSERT INTO t (id, flag) VALUES (0, 0), (1, 1), (2, 2), (3, -1); INSERT INTO t (id, n) VALUES (4, -0.0000000005);"
+                  + "INSERT INTO t (id, d, f) VALUES (5, "
+                  + database.pick("'0000-00-00', 1", "'infinity', 'NaN'")
+                  + ")")
+          .spanner(
+              "CREATE TABLE t (id INT64, flag BOOL, n NUMERIC, d DATE, f FLOAT64) PRIMARY KEY (id)");
+      assertThat(scenario.run("copy").expect(3).err())
+          .contains("more digits than Spanner's keep: t.n");
+      assertThat(scenario.inSpanner("SELECT id, flag FROM t ORDER BY id"))
+          .containsExactly("0,false", "1,true");
+      assertThat(scenario.letters("severe").toString())
+          .contains(database.pick("\"d\":\"0000-00-00\"", "\"f\":\"NaN\""));
+      assertThat(scenario.run("replay", "--allowRounding").expect(3).number("applied"))
+          .isEqualTo(1);
+      assertThat(scenario.inSpanner("SELECT n FROM t WHERE id = 4"))
+          .containsExactly("-0.000000001");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Database.class)
+  void aZoneGovernsZonelessColumnsOnlyAndARoundTripChangesNothing(Database database) {
+    try (Scenario scenario = new Scenario(database)) {
+      scenario
+          .source(
+              "CREATE TABLE t (id INT PRIMARY KEY, wall "
+                  + database.pick(
+                      "DATETIME, instant TIMESTAMP NULL", "TIMESTAMP, instant TIMESTAMPTZ")
+                  + ", n DECIMAL(12,2)); INSERT INTO t (id, wall, instant) VALUES (1, '2024-10-27 02:30:00', '2024-10-27 00:30:00'), (2, '2024-01-01 00:00:00', '2024-10-27 01:30:00'), (3, '2024-03-31 02:30:00', NULL)")
+          .spanner(
+              "CREATE TABLE t (id INT64, wall TIMESTAMP, instant TIMESTAMP, n NUMERIC) PRIMARY KEY (id)");
+      scenario.settings.put("sourceDbTimezoneOffset", "Europe/Berlin");
+      scenario
+          .shard()
+          .execute(
+              database.pick(
+                  "SET GLOBAL time_zone = '+02:00'",
+                  "ALTER DATABASE " + scenario.shard().name() + " SET timezone = 'Europe/Berlin'"));
+      scenario.run("copy").expect(3);
+      assertThat(scenario.causes("severe")).singleElement().asString().contains("clocks skipped");
+      assertThat(scenario.inSpanner("SELECT wall, instant FROM t ORDER BY id"))
+          .containsExactly(
+              "2024-10-27T00:30:00Z,2024-10-27T00:30:00Z",
+              "2023-12-31T23:00:00Z,2024-10-27T01:30:00Z");
+      scenario
+          .cutOver()
+          .transact(
+              "INSERT INTO t (id, wall, instant) SELECT id + 10, wall, instant FROM t; INSERT INTO t (id, wall) VALUES (20, '2024-10-27T01:30:00Z')");
+      assertThat(scenario.replicate().expect(3).number("rejected")).isEqualTo(1);
+      assertThat(scenario.shard().query("SELECT wall, instant FROM t WHERE id > 10 ORDER BY id"))
+          .isEqualTo(
+              scenario.shard().query("SELECT wall, instant FROM t WHERE id < 3 ORDER BY id"));
+      scenario.transact("INSERT INTO t (id, n) VALUES (21, NUMERIC '1.23956')");
+      scenario.run("replicate", "--allowRounding", scenario.untilNow());
+      assertThat(scenario.shard().query("SELECT n FROM t WHERE id = 21")).containsExactly("1.24");
     }
   }
 }

@@ -16,7 +16,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Judges both sides through plain JDBC and Google's ordinary client, with none of Tideway's codecs.
@@ -33,7 +35,9 @@ public final class Comparisons {
       List<String> expected = new ArrayList<>();
       for (Shard shard : scenario.shards) {
         shard
-            .query("SELECT * FROM \"" + table + "\"", Comparisons::sourceText)
+            .query(
+                "SELECT * FROM " + scenario.database.pick("", "ONLY ") + "\"" + table + "\"",
+                Comparisons::sourceText)
             .forEach(row -> expected.add(shard.id().isEmpty() ? row : shard.id() + "," + row));
       }
       List<String> actual =
@@ -56,7 +60,20 @@ public final class Comparisons {
     if (row.getString(column) == null) {
       return "NULL";
     }
+    switch (row.getMetaData().getColumnTypeName(column)) {
+      case "YEAR" -> {
+        return Integer.toString(row.getInt(column));
+      }
+      case "GEOMETRY" -> {
+        return wellKnownText(row, column);
+      }
+      default -> {}
+    }
     return switch (row.getMetaData().getColumnType(column)) {
+      case Types.ARRAY ->
+          Stream.of((Object[]) row.getArray(column).getArray())
+              .map(item -> Objects.toString(item, "NULL"))
+              .collect(joining(",", "[", "]"));
       case Types.DECIMAL, Types.NUMERIC ->
           row.getBigDecimal(column).stripTrailingZeros().toPlainString();
       case Types.DOUBLE -> Double.toString(row.getDouble(column));
@@ -95,8 +112,25 @@ public final class Comparisons {
       case TIMESTAMP -> Instant.parse(row.getTimestamp(column).toString()).toString();
       case STRING -> row.getString(column);
       case JSON -> row.getJson(column);
+      case ARRAY ->
+          row.getValue(column).getAsStringList().stream()
+              .map(item -> Objects.toString(item, "NULL"))
+              .collect(joining(",", "[", "]"));
       case PG_JSONB -> row.getPgJsonb(column);
       default -> row.getValue(column).toString();
     };
+  }
+
+  /** By the server's own function. */
+  private static String wellKnownText(ResultSet row, int column) throws SQLException {
+    try (var query =
+        row.getStatement()
+            .getConnection()
+            .prepareStatement("SELECT ST_AsText(ST_GeomFromWKB(SUBSTRING(?, 5)))")) {
+      query.setBytes(1, row.getBytes(column));
+      try (ResultSet text = query.executeQuery()) {
+        return text.next() ? text.getString(1) : "";
+      }
+    }
   }
 }

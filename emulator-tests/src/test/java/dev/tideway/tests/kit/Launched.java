@@ -41,7 +41,15 @@ public final class Launched implements AutoCloseable {
                   + System.getProperty("user.timezone")
                   + " -Djdk.net.hosts.file="
                   + System.getProperty("jdk.net.hosts.file"));
-      builder.environment().putAll(environment);
+      environment.forEach(
+          (name, value) ->
+              builder
+                  .environment()
+                  .merge(
+                      name,
+                      value,
+                      (ours, theirs) ->
+                          name.equals("JDK_JAVA_OPTIONS") ? ours + " " + theirs : theirs));
       process = builder.start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

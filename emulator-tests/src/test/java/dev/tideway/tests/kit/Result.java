@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.Json;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** How a command ended, and what it printed. */
 public record Result(int status, String out, String err) {
@@ -20,5 +22,10 @@ public record Result(int status, String out, String err) {
   public Result expect(int expected) {
     assertThat(status).as(err).isEqualTo(expected);
     return this;
+  }
+
+  /** Read, written, filtered and rejected. */
+  public List<Long> counts() {
+    return Stream.of("read", "written", "filtered", "rejected").map(this::number).toList();
   }
 }

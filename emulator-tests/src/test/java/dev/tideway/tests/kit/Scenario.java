@@ -13,7 +13,9 @@ import dev.tideway.cli.Console;
 import dev.tideway.cli.Tideway;
 import dev.tideway.core.Json;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.LocalFileStore;
+import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.localstack.SqlServer;
 import dev.tideway.spanner.Migration;
 import java.io.ByteArrayOutputStream;
@@ -24,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -42,6 +45,8 @@ public final class Scenario implements AutoCloseable {
   public final List<Shard> shards = new ArrayList<>();
   public final Map<String, String> settings = new TreeMap<>();
   private final Map<String, Map<String, Object>> connections = new TreeMap<>();
+  private final Map<String, String> environment =
+      new HashMap<>(Map.of("SPANNER_EMULATOR_HOST", Servers.spanner().host()));
   private boolean postgresDialect;
   private boolean inSpanner;
   private Instant lastCommit;
@@ -99,7 +104,8 @@ public final class Scenario implements AutoCloseable {
   @CanIgnoreReturnValue
   public Path write(String file, String content) {
     try {
-      return Files.writeString(Files.createDirectories(folder).resolve(file), content);
+      Files.createDirectories(folder.resolve(file).getParent());
+      return Files.writeString(folder.resolve(file), content);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -185,8 +191,9 @@ public final class Scenario implements AutoCloseable {
     return Comparisons.rows(client(), query);
   }
 
+  /** That of the commands. It may be changed. */
   public Map<String, String> environment() {
-    return Map.of("SPANNER_EMULATOR_HOST", Servers.spanner().host());
+    return environment;
   }
 
   private List<String> arguments(String command, String... more) {
@@ -218,13 +225,21 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Migration open() {
-    return new Migration(Settings.parse(settings), environment(), new LocalFileStore(), 8);
+    return new Migration(
+        Settings.parse(settings),
+        GoogleCloud.surroundings(environment()),
+        new ConnectionLimits(8, 8));
   }
 
   /** The dead letters in "severe" or "retry". */
   public List<JsonNode> letters(String kind) {
+    return lines("output/dlq/" + kind);
+  }
+
+  /** The JSON lines of the files in one of the scenario's folders. */
+  public List<JsonNode> lines(String directory) {
     LocalFileStore files = new LocalFileStore();
-    return files.list(folder.resolve("output/dlq").resolve(kind).toString(), "").stream()
+    return files.list(folder.resolve(directory).toString(), "").stream()
         .flatMap(
             file -> new String(files.read(file, Integer.MAX_VALUE).orElseThrow(), UTF_8).lines())
         .map(line -> Json.read(line, JsonNode.class))
@@ -238,8 +253,17 @@ public final class Scenario implements AutoCloseable {
   /** The emulator keeps churning the partitions of every database that it has. */
   @Override
   public void close() {
+    shards.forEach(Shard::drop);
     Stream.of(name, name + "-meta")
         .filter(unused -> inSpanner)
         .forEach(id -> Servers.spanner().dropDatabase(Servers.PROJECT, Servers.INSTANCE, id));
+  }
+
+  /** Everything in Tideway's own database. */
+  public List<String> metadata() {
+    return Comparisons.rows(
+        Servers.client()
+            .getDatabaseClient(DatabaseId.of(Servers.PROJECT, Servers.INSTANCE, name + "-meta")),
+        "SELECT * FROM tideway_metadata");
   }
 }

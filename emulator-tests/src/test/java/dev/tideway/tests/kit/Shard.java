@@ -70,4 +70,13 @@ public record Shard(Database database, String id, String name) {
   public long count(String table) {
     return Long.parseLong(query("SELECT COUNT(*) FROM " + table).get(0));
   }
+
+  /** Large tables would otherwise fill the disk until the last test has ended. */
+  void drop() {
+    if (database == Database.MYSQL) {
+      execute("SET lock_wait_timeout = 30; DROP DATABASE " + name);
+    } else {
+      new Shard(database, id, "postgres").execute("DROP DATABASE " + name + " WITH (FORCE)");
+    }
+  }
 }
