@@ -33,9 +33,19 @@ public record Invocation(
     return new Migration(settings, GoogleCloud.surroundings(environment), limits);
   }
 
+  Migration openForReplication() {
+    return open(
+        ConnectionLimits.forReplication(
+            settings, runsEmulators() ? EmulatorsRunner.SHARD_PROCESSES : 1));
+  }
+
+  private boolean runsEmulators() {
+    return settings.get(Catalog.RUNNER).equals("emulators");
+  }
+
   Runner runner(Migration migration) {
-    return settings.get(Catalog.RUNNER).equals("emulators")
+    return runsEmulators()
         ? new EmulatorsRunner(migration, environment, console::say)
-        : new ProcessRunner(migration);
+        : new ProcessRunner(migration, environment, console::say);
   }
 }

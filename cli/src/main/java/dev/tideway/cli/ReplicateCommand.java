@@ -8,7 +8,8 @@ import dev.tideway.cli.runner.Runner;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.SourceSettings;
-import dev.tideway.core.source.ConnectionLimits;
+import dev.tideway.core.store.DeadLetters;
+import dev.tideway.functions.Replays;
 import dev.tideway.replicate.Epoch;
 import dev.tideway.replicate.ReplicatePreflight;
 import dev.tideway.replicate.ReplicationWatch;
@@ -66,8 +67,13 @@ public final class ReplicateCommand {
             Catalog.DATABASE,
             SourceSettings.SOURCE_CONFIG,
             ReplicateSettings.CHANGE_STREAM);
-    try (Migration migration =
-        invocation.open(ConnectionLimits.forReplication(invocation.settings()))) {
+    String mode = invocation.settings().get(ReplicateSettings.RUN_MODE);
+    if (!mode.equals("regular")) {
+      return mode.equals("retryDLQ")
+          ? ReplayCommand.run(invocation, DeadLetters.Folder.SEVERE)
+          : ReplayCommand.run(invocation);
+    }
+    try (Migration migration = invocation.openForReplication()) {
       return new ReplicateCommand(invocation).replicate(migration);
     }
   }
@@ -88,6 +94,14 @@ public final class ReplicateCommand {
         follow(runner.replicate(epoch), watch, first);
       }
       last = watch.look();
+    }
+    if (behind(last).isEmpty() && !invocation.isStopping()) {
+      // The run may have brought what its own letters wait for, and no timer will come round.
+      long cured =
+          new Replays(migration, invocation::isStopping).run(DeadLetters.Folder.RETRY).applied();
+      if (cured > 0) {
+        console.say("Applied " + Console.count(cured, "dead letter") + " on another try.");
+      }
     }
     Summary summary =
         new Summary(
@@ -155,14 +169,13 @@ public final class ReplicateCommand {
                 shards.size() > SHARDS_SHOWN ? ", the others less" : ""));
   }
 
-  private Outcome conclude(Summary summary, boolean hasDeadLetters) {
+  private Outcome conclude(Summary summary, boolean flawed) {
     console.say(
         "Applied %s. Every shard has Spanner's changes through %s."
             .formatted(Console.count(summary.applied(), "change"), slowest(summary.shards())));
-    boolean flawed = summary.rejected() > 0 || hasDeadLetters;
     if (flawed) {
       console.say(
-          "Rejected %s since replication began. Each is stored, with its cause, in %s."
+          "Rejected %s since replication began. Those not yet mended are stored, with their causes, in %s. Once a cause is fixed, run tideway replay."
               .formatted(
                   Console.count(
                       summary.shards().stream().mapToLong(ShardStatus::rejected).sum(), "change"),

@@ -124,9 +124,8 @@ final class SettingsOptions {
       String word = rest.remove();
       if (!word.startsWith("--")) {
         throw new PreflightException(
-            "Unexpected argument "
-                + Splitter.on('=').splitToList(word).get(0)
-                + ". Give settings as --name=value; see --help.");
+            // It may be part of a password.
+            "An argument is no --name=value setting. Put a value that has spaces in quotes; see --help.");
       }
       boolean valueFollows = !rest.isEmpty() && !rest.element().startsWith("--");
       pairs.add(

@@ -60,7 +60,7 @@ class CopyReplayTest {
           .contains(
               "by-hand.json, line 1: this is no dead letter",
               "different row under this key",
-              "exceeds the maximum size");
+              "z_parent.v is STRING(3), and the value's length is 8");
       assertThat(scenario.inSpanner("SELECT id, v FROM z_parent ORDER BY id"))
           .containsExactly("1,ok", "2,new");
       assertThat(

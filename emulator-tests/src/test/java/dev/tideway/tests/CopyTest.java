@@ -6,11 +6,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
+import dev.tideway.tests.kit.PluginJar;
 import dev.tideway.tests.kit.Proxy;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -232,6 +234,58 @@ class CopyTest {
               "INSERT INTO \"Order\" (\"key\", userid, total, f) VALUES (3, 1, 123456789012345.123456789012345, 2); DELETE FROM \"Order\" WHERE \"key\" = 3; UPDATE \"Order\" SET total = 7.000000000000001, f = 3 WHERE \"key\" = 2");
       scenario.replicate().expect(0);
       Comparisons.assertEqual(scenario, "Order");
+    }
+  }
+
+  @Test
+  void aSecondCopyDeletesNoRowThatWasThere() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE t (id INT PRIMARY KEY, up INT); INSERT INTO t VALUES (1, NULL), (2, 1), (3, 2)")
+          .spanner(
+              "CREATE TABLE t (id INT64, up INT64, FOREIGN KEY (up) REFERENCES t (id)) PRIMARY KEY (id)");
+      scenario.run("copy").expect(0);
+      scenario.source("UPDATE t SET up = 99 WHERE id < 3; INSERT INTO t VALUES (4, 99), (5, 3)");
+      assertThat(scenario.run("copy").expect(3).counts()).containsExactly(5L, 2L, 0L, 3L);
+      assertThat(scenario.inSpanner("SELECT * FROM t ORDER BY id"))
+          .containsExactly("1,NULL", "2,1", "3,2", "5,3");
+    }
+  }
+
+  @Test
+  void aResumeNeverMixesTwoWaysOfCopying() throws IOException {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source("CREATE TABLE t (v TEXT); INSERT INTO t VALUES ('a')")
+          .spanner("CREATE TABLE t (v STRING(9), synth_id STRING(50)) PRIMARY KEY (synth_id)");
+      String transformer =
+          "public MigrationTransformationResponse toSpannerRow(MigrationTransformationRequest request) { return new MigrationTransformationResponse(Map.of(\"v\", \"%s\"), false); }";
+      // With nowhere to put its report, a run stays unfinished.
+      scenario.write("output/reports", "");
+      for (String version : List.of("first", "second")) {
+        PluginJar.transformer(scenario, transformer.formatted(version));
+        scenario.run("copy").expect(1);
+        assertThat(scenario.inSpanner("SELECT v FROM t")).containsExactly(version);
+      }
+      scenario.source("ALTER TABLE t ADD COLUMN extra INT");
+      assertThat(scenario.run("copy").expect(2).err())
+          .contains("tell the rows of t apart have changed");
+    }
+  }
+
+  @Test
+  void textInOtherCharacterSetsArrivesExactlyOrNotAtAll() {
+    try (Scenario scenario = new Scenario(Database.MYSQL)) {
+      scenario
+          .source(
+              "CREATE TABLE t (k VARCHAR(9) CHARSET latin1 COLLATE latin1_bin PRIMARY KEY, v TEXT CHARSET cp1250); INSERT INTO t VALUES (X'4281', X'8A'), (X'428D', NULL), ('C', X'81'); ANALYZE TABLE t")
+          .spanner("CREATE TABLE t (k STRING(9), v STRING(9)) PRIMARY KEY (k)");
+      scenario.run("copy", "--numPartitions=3").expect(3);
+      assertThat(scenario.inSpanner("SELECT * FROM t ORDER BY k"))
+          .containsExactly("B\u0081,Š", "B\u008d,NULL");
+      assertThat(scenario.causes("severe"))
+          .containsExactly("t.v: 0x81 is not valid text in cp1250");
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
+import dev.tideway.tests.kit.SpannerProxy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -145,6 +146,47 @@ class MessagesTest {
               "ALTER TABLE a ENGINE=InnoDB",
               "ALTER CHANGE STREAM changes SET OPTIONS (value_capture_type");
       assertThat(scenario.shard().query("SHOW TABLES")).containsExactly("a", "b");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "FOR ALL OPTIONS (value_capture_type = 'NEW_ROW', exclude_delete = true) | ALTER CHANGE STREAM other SET OPTIONS (exclude_delete = false)",
+        "FOR t () OPTIONS (value_capture_type = 'NEW_ROW') | ALTER CHANGE STREAM other SET FOR ALL",
+        "FOR ALL | ALTER CHANGE STREAM other SET OPTIONS (value_capture_type = 'NEW_ROW_AND_OLD_VALUES')"
+      },
+      quoteCharacter = '~')
+  void aStreamThatWouldLoseChangesIsRefusedWithDdlThatMendsIt(String definition, String fix) {
+    try (Scenario scenario = working(Database.POSTGRESQL)) {
+      scenario.alterSpanner("CREATE CHANGE STREAM other " + definition);
+      scenario.settings.put("changeStreamName", "other");
+      assertThat(scenario.replicate().expect(2).err()).contains("Run: " + fix);
+      scenario.alterSpanner(fix);
+      scenario.transact("INSERT INTO t (id) VALUES (1)");
+      scenario
+          .run("replicate", scenario.untilNow().replace("end", "start"), scenario.untilNow())
+          .expect(0);
+    }
+  }
+
+  @Test
+  void aStreamOfMutableKeyRanges() throws IOException {
+    try (Scenario scenario = working(Database.POSTGRESQL);
+        SpannerProxy proxy = new SpannerProxy(scenario, commit -> false)) {
+      proxy.answer(
+          "change_stream_options",
+          List.of(
+              Map.of(
+                  "change_stream_name",
+                  Scenario.STREAM,
+                  "option_name",
+                  "partition_mode",
+                  "option_value",
+                  "MUTABLE_KEY_RANGE")));
+      assertThat(scenario.replicate().expect(2).err())
+          .contains("uses mutable key ranges", "CREATE CHANGE STREAM changes_2 FOR ALL");
     }
   }
 }

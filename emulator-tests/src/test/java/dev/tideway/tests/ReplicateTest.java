@@ -145,7 +145,7 @@ class ReplicateTest {
       scenario.transact(
           "DELETE FROM t WHERE k IN ('K', 'gone'); UPDATE t SET v = 'it\\'s\\\\\\x00' WHERE k = 'k'");
 
-      assertThat(scenario.replicate().expect(3).number("applied")).isEqualTo(3);
+      assertThat(scenario.replicate().expect(0).number("applied")).isEqualTo(3);
       assertThat(scenario.shard().query("SELECT k, v FROM t")).containsExactly("k,it's\\\0");
     }
   }
@@ -242,6 +242,10 @@ class ReplicateTest {
           .cutOver()
           .transact("INSERT INTO only_here (id) VALUES (1)");
       assertThat(scenario.replicate().expect(0).err()).contains("not replicated: only_here");
+      scenario.source("CREATE TABLE only_here (id INT PRIMARY KEY)");
+      assertThat(scenario.replicate().expect(2).err())
+          .contains("now has only_here, which this replication has left out");
+      scenario.source("DROP TABLE only_here");
       scenario.alterSpanner("ALTER TABLE t ADD COLUMN extra INT64");
       scenario.transact("INSERT INTO t (id, extra) VALUES (1, 42)");
 

@@ -40,6 +40,12 @@ public final class Deployment {
 
   public static final String PUBSUB_ENDPOINT = "TIDEWAY_PUBSUB_ENDPOINT";
 
+  /** The full name of the topic that starts the replay function. */
+  public static final String REPLAY_TOPIC = "TIDEWAY_REPLAY_TOPIC";
+
+  /** How many processes may connect to one shard at once. They share maxShardConnections. */
+  public static final String SHARD_PROCESSES = "TIDEWAY_SHARD_PROCESSES";
+
   /** The workflow's own variable. */
   public static final String CONTROL_URL = "TIDEWAY_CONTROL_URL";
 
@@ -111,7 +117,8 @@ public final class Deployment {
     return open(
         settings.without(Catalog.RESTART),
         settings.replicateDeadLetterDirectory(),
-        ConnectionLimits.forReplication(settings));
+        ConnectionLimits.forReplication(
+            settings, Integer.parseInt(find(SHARD_PROCESSES).orElse("1"))));
   }
 
   private Migration open(Settings job, String deadLetterDirectory, ConnectionLimits connections) {

@@ -4,7 +4,9 @@ import com.sun.net.httpserver.HttpServer;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.Threads;
 import dev.tideway.core.TidewayException;
+import dev.tideway.gcp.PubSubPublisher;
 import dev.tideway.gcp.PubSubTransport;
+import dev.tideway.gcp.RetryTriggers;
 import dev.tideway.gcp.ShardTopics;
 import dev.tideway.replicate.BatchMessages;
 import dev.tideway.replicate.Epoch;
@@ -48,16 +50,27 @@ public final class PollerService {
                   checked.warnings().forEach(warning -> LOG.warn("{}", warning));
                   return checked.begin();
                 });
+    migration.shards().releaseIdle();
+
+    var publisher =
+        new PubSubPublisher(deployment.environment(), deployment.find(Deployment.PUBSUB_ENDPOINT));
+    String replayTopic = deployment.require(Deployment.REPLAY_TOPIC);
     var transport =
         new PubSubTransport(
-            deployment.environment(),
-            deployment.find(Deployment.PUBSUB_ENDPOINT),
+            publisher,
             new ShardTopics(deployment.require(Deployment.TOPIC_PREFIX)),
             new BatchMessages(migration.files(), migration.settings()));
     Poller poller = Poller.start(migration, epoch, transport);
     Runtime.getRuntime().addShutdownHook(new Thread(poller::close));
     serveHealth(deployment);
-    Threads.join(poller.ended());
+    try (var triggers =
+        new RetryTriggers(
+            migration.settings(),
+            deployment.environment(),
+            request -> publisher.publish(replayTopic, request),
+            LOG::warn)) {
+      Threads.join(poller.ended());
+    }
   }
 
   private static void serveHealth(Deployment deployment) throws IOException {

@@ -18,7 +18,7 @@ import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.core.source.ConnectionLimits;
-import dev.tideway.gcp.PubSubTransport;
+import dev.tideway.gcp.PubSubPublisher;
 import dev.tideway.localstack.LocalStack;
 import dev.tideway.localstack.SpannerEmulator;
 import dev.tideway.localstack.SqlServer;
@@ -109,7 +109,7 @@ public final class Demo {
     SpannerEmulator spanner = stack.startSpanner();
     spanner.createDatabase(PROJECT, INSTANCE, DATABASE, false, Shop.SPANNER_TABLES);
     environment.put("SPANNER_EMULATOR_HOST", spanner.host());
-    environment.remove(PubSubTransport.EMULATOR_VARIABLE);
+    environment.remove(PubSubPublisher.EMULATOR_VARIABLE);
     int rows = openShop(stack, database.start().apply(stack));
     console.say(
         "1. A shop runs on two %s shards, %s, with %s."

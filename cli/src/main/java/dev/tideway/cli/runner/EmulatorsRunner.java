@@ -14,7 +14,7 @@ import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.functions.Deployment;
 import dev.tideway.gcp.CloudTaskQueue;
-import dev.tideway.gcp.PubSubTransport;
+import dev.tideway.gcp.PubSubPublisher;
 import dev.tideway.gcp.ShardTopics;
 import dev.tideway.localstack.ChildProcess;
 import dev.tideway.localstack.FunctionServer;
@@ -42,6 +42,9 @@ import java.util.function.Consumer;
  * local queues.
  */
 public final class EmulatorsRunner implements Runner {
+  /** The writer, the replay function, and the command that watches. */
+  public static final int SHARD_PROCESSES = 3;
+
   private static final String FUNCTIONS = "dev.tideway.functions.";
 
   private final Migration migration;
@@ -120,26 +123,36 @@ public final class EmulatorsRunner implements Runner {
 
   @Override
   public Runnable replicate(Epoch epoch) {
-    String host = environment.getOrDefault(PubSubTransport.EMULATOR_VARIABLE, "");
+    String host = environment.getOrDefault(PubSubPublisher.EMULATOR_VARIABLE, "");
     PubSubEmulator pubsub = host.isEmpty() ? stack.startPubSub() : PubSubEmulator.at(host);
     ShardTopics topics = new ShardTopics(project() + "/topics/tideway-" + epoch.id());
-    environment.put(PubSubTransport.EMULATOR_VARIABLE, pubsub.host());
+    environment.put(PubSubPublisher.EMULATOR_VARIABLE, pubsub.host());
     environment.put(Deployment.TOPIC_PREFIX, topics.prefix());
+    String replayTopic = project() + "/topics/tideway-replay";
+    environment.put(Deployment.REPLAY_TOPIC, replayTopic);
+    environment.put(Deployment.SHARD_PROCESSES, Integer.toString(SHARD_PROCESSES));
+    var starting = Threads.start("start", () -> start("ReplayFunction"));
     FunctionServer writer = start("WriterFunction");
-    for (String shard : migration.shards().ids()) {
-      String subscription = topics.of(shard).replace("/topics/", "/subscriptions/");
-      pubsub.createTopic(topics.of(shard));
-      pubsub.createPushSubscription(subscription, topics.of(shard), writer.url());
-      if (!host.isEmpty()) {
-        // An emulator that outlives this run would keep pushing to a port that is no longer ours.
-        cleanUps.add(() -> pubsub.deleteSubscription(subscription));
-      }
-    }
+    FunctionServer replayer = Threads.join(starting);
+    Map<String, FunctionServer> targets = new HashMap<>(Map.of(replayTopic, replayer));
+    migration.shards().ids().forEach(shard -> targets.put(topics.of(shard), writer));
+    targets.forEach(
+        (topic, function) -> {
+          String subscription = topic.replace("/topics/", "/subscriptions/");
+          pubsub.createTopic(topic);
+          pubsub.createPushSubscription(subscription, topic, function.url());
+          if (!host.isEmpty()) {
+            // An emulator that outlives this run would keep pushing to a port that is no longer
+            // ours.
+            cleanUps.add(() -> pubsub.deleteSubscription(subscription));
+          }
+        });
     ChildProcess poller =
         stack.startJava("poller", functionsJar, FUNCTIONS + "PollerService", environment);
     return () -> {
       requireAlive("poller", poller);
       requireAlive("writer function", writer.process());
+      requireAlive("replay function", replayer.process());
     };
   }
 

@@ -13,15 +13,19 @@ import dev.tideway.copy.CopyWorker;
 import dev.tideway.copy.TaskQueue;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.Threads;
+import dev.tideway.functions.Replays;
+import dev.tideway.gcp.RetryTriggers;
 import dev.tideway.replicate.BatchWriter;
 import dev.tideway.replicate.Epoch;
 import dev.tideway.replicate.Poller;
 import dev.tideway.spanner.Migration;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Does a job in this process: threads stand where the deployed shape has queues and functions. */
@@ -40,9 +44,15 @@ public final class ProcessRunner implements Runner {
   private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("worker"));
   private final ExecutorService writers =
       Executors.newFixedThreadPool(WRITERS, Threads.named("writer"));
+  private final Map<String, String> environment;
+  private final Consumer<String> notices;
   private @Nullable Poller poller;
+  private @Nullable RetryTriggers triggers;
 
-  public ProcessRunner(Migration migration) {
+  public ProcessRunner(
+      Migration migration, Map<String, String> environment, Consumer<String> notices) {
+    this.environment = environment;
+    this.notices = notices;
     this.migration = migration;
     this.worker = new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET);
   }
@@ -93,6 +103,8 @@ public final class ProcessRunner implements Runner {
             epoch,
             batch -> CompletableFuture.runAsync(() -> writer.write(batch), writers));
     poller = started;
+    Replays replays = new Replays(migration, writers::isShutdown);
+    triggers = new RetryTriggers(migration.settings(), environment, replays::run, notices);
     return () -> {
       if (started.ended().isDone()) {
         Threads.join(started.ended());
@@ -102,6 +114,9 @@ public final class ProcessRunner implements Runner {
 
   @Override
   public void close() {
+    if (triggers != null) {
+      triggers.close();
+    }
     if (poller != null) {
       poller.close();
     }

@@ -87,6 +87,12 @@ public final class Comparisons {
     };
   }
 
+  /** Both sides give the same rows for one query. */
+  public static void assertSame(Scenario scenario, String query) {
+    assertThat(scenario.shard().query(query, Comparisons::sourceText))
+        .containsExactlyInAnyOrderElementsOf(scenario.inSpanner(query));
+  }
+
   static List<String> rows(DatabaseClient client, String query) {
     List<String> rows = new ArrayList<>();
     try (var result = client.singleUse().executeQuery(Statement.of(query))) {

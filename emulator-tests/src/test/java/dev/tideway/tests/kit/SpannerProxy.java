@@ -63,6 +63,7 @@ public final class SpannerProxy implements AutoCloseable {
           .maxInboundMessageSize(MAX_MESSAGE_BYTES)
           .build();
   private final Server server;
+  private volatile boolean versionsGone;
   private final Predicate<CommitRequest> swallows;
   private final Map<String, List<Map<String, String>>> views = new ConcurrentHashMap<>();
 
@@ -101,6 +102,11 @@ public final class SpannerProxy implements AutoCloseable {
     views.put("information_schema." + view + " ", rows);
   }
 
+  /** Refuses every read of the past, as Spanner does beyond its version retention. */
+  public void forgetVersions() {
+    versionsGone = true;
+  }
+
   public static List<Mutation.Write> writes(CommitRequest commit) {
     return commit.getMutationsList().stream()
         .map(mutation -> mutation.hasInsert() ? mutation.getInsert() : mutation.getInsertOrUpdate())
@@ -113,6 +119,13 @@ public final class SpannerProxy implements AutoCloseable {
       @Override
       public void onMessage(byte[] request) {
         call.sendHeaders(new Metadata());
+        if (versionsGone && readsThePast(call.getMethodDescriptor().getBareMethodName(), request)) {
+          call.close(
+              Status.FAILED_PRECONDITION.withDescription(
+                  "Read-only transaction timestamp has exceeded the maximum timestamp staleness"),
+              new Metadata());
+          return;
+        }
         ownAnswer(call.getMethodDescriptor().getBareMethodName(), request)
             .ifPresentOrElse(
                 answer -> {
@@ -122,6 +135,19 @@ public final class SpannerProxy implements AutoCloseable {
                 () -> forward(request, call));
       }
     };
+  }
+
+  private boolean readsThePast(String method, byte[] request) {
+    try {
+      ExecuteSqlRequest query =
+          method.equals("ExecuteStreamingSql")
+              ? ExecuteSqlRequest.parseFrom(request)
+              : ExecuteSqlRequest.getDefaultInstance();
+      return query.getSession().contains(database)
+          && query.getTransaction().getSingleUse().getReadOnly().hasReadTimestamp();
+    } catch (InvalidProtocolBufferException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Message resultOf(List<Map<String, String>> rows) {
@@ -149,7 +175,9 @@ public final class SpannerProxy implements AutoCloseable {
               ? ExecuteSqlRequest.parseFrom(request)
               : ExecuteSqlRequest.getDefaultInstance();
       return views.keySet().stream()
-          .filter(view -> query.getSession().contains(database) && query.getSql().contains(view))
+          .filter(
+              view ->
+                  query.getSession().contains(database) && (query.getSql() + " ").contains(view))
           .findFirst()
           .map(views::get)
           .map(SpannerProxy::resultOf);

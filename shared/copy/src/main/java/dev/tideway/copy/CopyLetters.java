@@ -89,7 +89,12 @@ final class CopyLetters {
           message.path(MUTATION).asBoolean()
               ? fromSpannerForm(message, table, column)
               : fromSourceForm(member(message, column.name()), column.type());
-      key.add(column.type().fit(requireNonNull(value)));
+      try {
+        key.add(column.type().fit(requireNonNull(value)));
+      } catch (ValueException unwritable) {
+        // The source may hold what it would not take, such as an ENUM's error value.
+        key.add(requireNonNull(value));
+      }
     }
     return key.toArray();
   }

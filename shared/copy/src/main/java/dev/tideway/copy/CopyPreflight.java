@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
+import dev.tideway.core.plugin.Transformer;
 import dev.tideway.core.schema.ColumnMapping;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SourceType;
@@ -92,13 +93,13 @@ public final class CopyPreflight {
    */
   private String whatShapesRows() {
     return Stream.of(
-            MappingSettings.TIME_ZONE,
-            MappingSettings.ALLOW_ROUNDING,
-            MappingSettings.TRANSFORMER_CLASS,
-            MappingSettings.TRANSFORMER_PARAMETERS,
-            CopySettings.AVRO_DIRECTORY)
-        .map(setting -> migration.settings().find(setting).toString())
-        .collect(joining());
+                MappingSettings.TIME_ZONE,
+                MappingSettings.ALLOW_ROUNDING,
+                MappingSettings.TRANSFORMER_PARAMETERS,
+                CopySettings.AVRO_DIRECTORY)
+            .map(setting -> migration.settings().find(setting).toString())
+            .collect(joining())
+        + migration.transformer().map(Transformer::fingerprint).orElse("");
   }
 
   private void check(TableMapping table, String shard) {

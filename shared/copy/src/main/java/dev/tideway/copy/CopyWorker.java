@@ -118,6 +118,7 @@ public final class CopyWorker {
       Scaffolds scaffolds =
           new Scaffolds(
               migration.spanner(),
+              lease.runStart(),
               step.tables().keySet().stream()
                   .map(table -> mapping(source, table).spanner())
                   .toList());

@@ -117,6 +117,10 @@ final class Lease implements AutoCloseable {
     return range;
   }
 
+  Ledger.Start runStart() {
+    return store.read(ledger::load).start();
+  }
+
   Step step() {
     return step.step();
   }

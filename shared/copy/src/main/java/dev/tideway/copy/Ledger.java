@@ -5,6 +5,7 @@ import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The shelves of one run in the metadata store. Finished work leaves the two that {@code advance}
@@ -27,6 +28,7 @@ record Ledger(String run) {
   record Run(
       String plan,
       Instant plannedAt,
+      Start start,
       Map<String, String> settings,
       Map<String, String> servers,
       Counts counts,
@@ -37,6 +39,7 @@ record Ledger(String run) {
       return new Run(
           plan,
           plannedAt,
+          start,
           settings,
           servers,
           done.step().counts() ? counts.plus(read) : counts,
@@ -45,9 +48,16 @@ record Ledger(String run) {
     }
 
     Run asFinished() {
-      return new Run(plan, plannedAt, settings, servers, counts, rowsDone, true);
+      return new Run(plan, plannedAt, start, settings, servers, counts, rowsDone, true);
     }
   }
+
+  /**
+   * How Spanner stood before a run wrote anything.
+   *
+   * @param filled the tables of cycles that had rows
+   */
+  record Start(Instant at, Set<String> filled) {}
 
   /**
    * A step, with the counts of its finished ranges by source table.

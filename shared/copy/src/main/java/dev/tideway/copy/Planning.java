@@ -1,7 +1,6 @@
 package dev.tideway.copy;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
@@ -13,8 +12,6 @@ import dev.tideway.core.settings.ShardConfig;
 import dev.tideway.core.source.Source;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.Query;
-import dev.tideway.spanner.SpannerDatabase;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Writes a checked plan into the ledger: as a new run, or over the job's unfinished one. */
 final class Planning {
@@ -64,7 +60,15 @@ final class Planning {
   CopyControl.Planned record() {
     String job = jobOf(migration);
     boolean restart = migration.settings().get(Catalog.RESTART);
-    Set<String> emptied = restart ? Set.of() : emptiedSteps(job);
+    EarlierWork earlier =
+        store.read(
+            view ->
+                new EarlierWork(
+                    migration,
+                    view,
+                    unfinishedRun(view, job).filter(unused -> !restart).map(Ledger::new)));
+    Set<String> lost = earlier.lost(checked.steps());
+    Ledger.Start start = earlier.start(checked.steps());
     String fresh = Names.random();
     Map<String, LogPosition> positions = new TreeMap<>();
     Threads.mapInParallel(
@@ -85,7 +89,7 @@ final class Planning {
                     .ifPresent(old -> abandon(transaction, old));
               }
               transaction.put(Ledger.JOBS, job, ledger.run());
-              reconcile(transaction, ledger, emptied, supersededLetters);
+              reconcile(transaction, ledger, start, lost, supersededLetters);
               recordForReport(transaction, ledger, positions);
               return ledger.run();
             });
@@ -128,7 +132,8 @@ final class Planning {
   private void reconcile(
       MetadataStore.Transaction transaction,
       Ledger ledger,
-      Set<String> emptied,
+      Ledger.Start start,
+      Set<String> lost,
       List<String> supersededLetters) {
     Map<String, Ledger.StepState> done = transaction.list(ledger.doneSteps());
     Map<String, Ledger.StepState> known = new HashMap<>(done);
@@ -142,7 +147,7 @@ final class Planning {
               || kept.containsAll(step.after());
       if (state != null
           && state.step().signature().equals(step.signature())
-          && !emptied.contains(step.name())
+          && !lost.contains(step.name())
           && scaffoldsKept) {
         kept.add(step.name());
       }
@@ -167,7 +172,7 @@ final class Planning {
                 transaction.delete(ledger.ranges(), id);
               }
             });
-    Ledger.Run run = newRun();
+    Ledger.Run run = newRun(start);
     for (Step step : checked.steps()) {
       Ledger.StepState state =
           kept.contains(step.name())
@@ -185,7 +190,7 @@ final class Planning {
     transaction.put(Ledger.RUNS, ledger.run(), run);
   }
 
-  private Ledger.Run newRun() {
+  private Ledger.Run newRun(Ledger.Start start) {
     Map<String, String> servers = new TreeMap<>();
     migration
         .shards()
@@ -194,54 +199,11 @@ final class Planning {
     return new Ledger.Run(
         Names.random(),
         Instant.now(),
+        start,
         migration.settings().without(Catalog.RESTART).withoutSecrets().asMap(),
         servers,
         Counts.ZERO,
         0,
         false);
-  }
-
-  /** Steps that wrote rows which Spanner no longer has: their tables were emptied or made anew. */
-  private Set<String> emptiedSteps(String job) {
-    Set<String> wrote =
-        store.read(
-            view -> {
-              Set<String> names = new HashSet<>();
-              unfinishedRun(view, job)
-                  .map(Ledger::new)
-                  .ifPresent(
-                      ledger -> {
-                        Stream.of(ledger.doneSteps(), ledger.openSteps())
-                            .flatMap(shelf -> view.list(shelf).values().stream())
-                            .filter(state -> Counts.sum(state.counts().values()).written() > 0)
-                            .forEach(state -> names.add(state.step().name()));
-                        view.list(ledger.ranges()).values().stream()
-                            .filter(
-                                range -> Counts.sum(range.tally().counts().values()).written() > 0)
-                            .forEach(range -> names.add(range.step()));
-                      });
-              return names;
-            });
-    List<Step> suspects =
-        checked.steps().stream().filter(step -> wrote.contains(step.name())).toList();
-    return Threads.mapInParallel(
-            suspects,
-            step ->
-                step.tables().keySet().stream().allMatch(this::isEmpty)
-                    ? Optional.of(step.name())
-                    : Optional.<String>empty())
-        .stream()
-        .flatMap(Optional::stream)
-        .collect(toSet());
-  }
-
-  private boolean isEmpty(String table) {
-    SpannerDatabase spanner = migration.spanner();
-    return spanner
-        .read(
-            reads ->
-                reads.query(
-                    new Query("SELECT 1 FROM " + spanner.dialect().quote(table) + " LIMIT 1")))
-        .isEmpty();
   }
 }

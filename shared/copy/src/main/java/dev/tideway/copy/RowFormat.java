@@ -1,8 +1,11 @@
 package dev.tideway.copy;
 
+import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.SpannerTable;
+import dev.tideway.core.value.SpannerType;
+import dev.tideway.core.value.ValueException;
 import dev.tideway.spanner.Mutations;
 import dev.tideway.spanner.Wire;
 import java.util.ArrayList;
@@ -20,6 +23,7 @@ final class RowFormat {
   private final List<SpannerColumn> columns;
   private final List<String> columnNames;
   private final int[] deferred;
+  private final int[] maxLengths;
   private final boolean guarded;
   private final int ownerAt;
   private final int mutationsPerRow;
@@ -44,6 +48,7 @@ final class RowFormat {
             .filter(index -> index >= 0)
             .toArray();
     this.guarded = guarded;
+    this.maxLengths = columns.stream().mapToInt(SpannerColumn::maxLength).toArray();
     this.ownerAt = ownerAt;
     long computed =
         table.columns().stream()
@@ -94,7 +99,26 @@ final class RowFormat {
     return mutationsPerRow;
   }
 
-  ByteString encode(@Nullable Object[] wire, boolean scaffold) {
+  /** Refuses a value that is too long here, which saves halving a commit to find it. */
+  ByteString encode(@Nullable Object[] wire, boolean scaffold) throws ValueException {
+    for (int i = 0; i < wire.length; i++) {
+      if (wire[i] instanceof String text && text.length() > maxLengths[i]) {
+        long length =
+            columns.get(i).type() == SpannerType.BYTES
+                ? CharMatcher.is('=').trimTrailingFrom(text).length() * 3L / 4
+                : text.codePointCount(0, text.length());
+        if (length > maxLengths[i]) {
+          throw new ValueException(
+              "%s: %s.%s is %s, and the value's length is %d"
+                  .formatted(
+                      RowWriter.REFUSED,
+                      table.name(),
+                      columnNames.get(i),
+                      columns.get(i).typeName(),
+                      length));
+        }
+      }
+    }
     if (scaffold) {
       Arrays.stream(deferred).forEach(column -> wire[column] = null);
     }
@@ -111,11 +135,6 @@ final class RowFormat {
     List<@Nullable Object> scaffold = new ArrayList<>(wanted);
     Arrays.stream(deferred).forEach(column -> scaffold.set(column, null));
     return !scaffold.equals(wanted) && same(stored, scaffold);
-  }
-
-  /** Whether a stored row is the wanted scaffold, with or without its references. */
-  boolean completes(List<?> stored, List<?> scaffold) {
-    return same(stored, scaffold) || isScaffoldOf(scaffold, stored);
   }
 
   List<@Nullable Object> keyOf(List<?> wire) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ final class RowWriter {
   private final SpannerDatabase spanner;
   private final Optional<Duration> commitDelay;
   private final boolean scaffold;
+  private final Set<RowFormat> columnsSeen = ConcurrentHashMap.newKeySet();
   private final Supplier<Duration> timeLeft;
 
   /** {@code timeLeft} says how long a commit that starts now may take. */
@@ -62,7 +64,11 @@ final class RowWriter {
         throw refusal;
       }
       if (rows.size() == 1) {
-        requireColumns(rows.get(0).format());
+        if (!columnsSeen.contains(rows.get(0).format())
+            || refusal.code() == StatusCode.Code.NOT_FOUND) {
+          requireColumns(rows.get(0).format());
+          columnsSeen.add(rows.get(0).format());
+        }
         rows.get(0).reject(REFUSED + " (" + refusal.code() + "): " + refusal.detail());
       } else {
         Lists.partition(rows, (rows.size() + 1) / 2).forEach(this::write);
@@ -85,18 +91,25 @@ final class RowWriter {
     tables.forEach(
         (format, own) ->
             mutations.add(
-                format.isGuarded()
+                spares(format)
                     ? Mutations.insert(format.name(), format.columnNames(), wire(own))
                     : upsert(format, own)));
     try {
       spanner.commit(mutations, timeLeft.get(), commitDelay);
     } catch (SpannerException e) {
       if (e.code() != StatusCode.Code.ALREADY_EXISTS
-          || tables.keySet().stream().noneMatch(RowFormat::isGuarded)) {
+          || tables.keySet().stream().noneMatch(this::spares)) {
         throw e;
       }
       commitAroundExistingRows(tables);
     }
+  }
+
+  /**
+   * Whether rows that Spanner has stay as they are. A scaffold would take their references away.
+   */
+  private boolean spares(RowFormat format) {
+    return scaffold || format.isGuarded();
   }
 
   private void commitAroundExistingRows(Map<RowFormat, List<CopyRow>> tables) {
@@ -107,7 +120,7 @@ final class RowWriter {
               List<CopyRow> found = new ArrayList<>();
               tables.forEach(
                   (format, rows) -> {
-                    if (format.isGuarded()) {
+                    if (spares(format)) {
                       found.addAll(reconcile(format, rows, reads, mutations));
                     } else {
                       mutations.add(upsert(format, rows));
@@ -143,8 +156,7 @@ final class RowWriter {
       List<?> row = wanted.get(i);
       List<?> key = format.normalKeyOf(row);
       List<?> stored = existing.get(key);
-      boolean there =
-          stored != null && (scaffold ? format.completes(stored, row) : format.same(stored, row));
+      boolean there = stored != null && (scaffold || format.same(stored, row));
       boolean replaceable =
           stored == null || format.isEarlierCopy(stored, row) || format.isScaffoldOf(stored, row);
       if (!(there || replaceable) || !taken.add(key)) {

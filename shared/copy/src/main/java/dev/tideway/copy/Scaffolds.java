@@ -1,10 +1,10 @@
 package dev.tideway.copy;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.spanner.v1.Mutation;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.spanner.Dialect;
@@ -12,7 +12,9 @@ import dev.tideway.spanner.Mutations;
 import dev.tideway.spanner.Query;
 import dev.tideway.spanner.Reads;
 import dev.tideway.spanner.SpannerDatabase;
+import dev.tideway.spanner.Versions;
 import dev.tideway.spanner.Wire;
+import dev.tideway.spanner.stream.Row;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,13 +30,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes back the scaffold of a row whose reference was refused, so that it does not stay in Spanner
  * with a NULL that the source never had. Rows that refer to it go too; the step then runs again,
- * and rejects each of them for its own missing parent.
+ * and rejects each of them for its own missing parent. A row that was there before the run is never
+ * deleted.
  */
 final class Scaffolds {
   private final SpannerDatabase spanner;
+  private final Ledger.Start start;
   private final Map<String, SpannerTable> cycle;
 
-  Scaffolds(SpannerDatabase spanner, List<SpannerTable> cycle) {
+  Scaffolds(SpannerDatabase spanner, Ledger.Start start, List<SpannerTable> cycle) {
+    this.start = start;
     this.spanner = spanner;
     this.cycle = Maps.uniqueIndex(cycle, SpannerTable::name);
   }
@@ -55,20 +60,46 @@ final class Scaffolds {
                 .read(format.name(), format.columnNames(), Wire.keys(List.of(format.keyOf(wanted))))
                 .stream()
                 .anyMatch(stored -> format.isScaffoldOf(stored, wanted));
-    if (spanner.read(standing::test)) {
-      beforeDeleting.run();
-      spanner.transact(
-          timeLeft.get(),
-          (reads, mutations) ->
-              standing.test(reads)
-                  && mutations.addAll(
-                      deletions(reads, new Doomed(format.name(), format.keyOf(wanted)))));
+    if (!spanner.read(standing::test)) {
+      return;
     }
+    Doomed first = new Doomed(format.name(), format.keyOf(wanted));
+    if (!spanner.read(reads -> areAllNew(doomed(reads, first)))) {
+      rejected.reject(
+          rejected.rejection()
+              + " Spanner keeps this row with a NULL reference, as it, or one that refers to it, may have been there before this copy.");
+      return;
+    }
+    beforeDeleting.run();
+    spanner.transact(
+        timeLeft.get(),
+        (reads, mutations) -> {
+          List<Doomed> doomed = standing.test(reads) ? doomed(reads, first) : List.of();
+          // Interleaved children must go before their parents.
+          return areAllNew(doomed)
+              && mutations.addAll(
+                  Lists.reverse(doomed).stream()
+                      .map(row -> Mutations.delete(row.table(), List.of(row.key())))
+                      .toList());
+        });
+  }
+
+  private boolean areAllNew(List<Doomed> rows) {
+    return rows.stream()
+        .filter(row -> start.filled().contains(row.table()))
+        .allMatch(
+            row -> {
+              SpannerTable table = requireNonNull(cycle.get(row.table()));
+              return new Versions(spanner)
+                  .like(start.at(), table, List.of(new Row(table.key(), row.key())))
+                  .filter(List::isEmpty)
+                  .isPresent();
+            });
   }
 
   private record Doomed(String table, List<@Nullable Object> key) {}
 
-  private List<Mutation> deletions(Reads reads, Doomed first) {
+  private List<Doomed> doomed(Reads reads, Doomed first) {
     Set<Doomed> doomed = new LinkedHashSet<>(List.of(first));
     Deque<Doomed> unexplored = new ArrayDeque<>(doomed);
     while (!unexplored.isEmpty()) {
@@ -83,10 +114,7 @@ final class Scaffolds {
         }
       }
     }
-    // Interleaved children must go before their parents.
-    return Lists.reverse(List.copyOf(doomed)).stream()
-        .map(row -> Mutations.delete(row.table(), List.of(row.key())))
-        .toList();
+    return List.copyOf(doomed);
   }
 
   private List<Doomed> referrers(

@@ -9,6 +9,7 @@ import java.util.Map;
  * @param tables by Spanner name, in the order of writing, with the estimated rows on one shard
  * @param deferred for each table in a cycle, the references that its scaffold leaves NULL
  * @param signature changes when what the step would write does
+ * @param rowIdentity changes when its rows would get other synthetic keys
  */
 record Step(
     String name,
@@ -16,7 +17,8 @@ record Step(
     Map<String, Long> tables,
     List<String> after,
     Map<String, List<String>> deferred,
-    String signature) {
+    String signature,
+    String rowIdentity) {
   /** How the rows are written. */
   enum Pass {
     /** Whole rows, range by range. */

@@ -131,7 +131,25 @@ final class StepPlanner {
                           + " "
                           + column.spanner().type()));
     }
-    steps.add(new Step(name, pass, sized, after, deferred, Names.fingerprint(shape)));
+    List<String> identity =
+        group.stream()
+            .map(this::mapping)
+            .filter(table -> table.source().key().isEmpty() || table.syntheticKey().isPresent())
+            .map(TableMapping::source)
+            .flatMap(
+                table -> (table.key().isEmpty() ? table.columns() : table.keyColumns()).stream())
+            .map(column -> column.name() + " " + column.typeName())
+            .toList();
+    shape.addAll(identity);
+    steps.add(
+        new Step(
+            name,
+            pass,
+            sized,
+            after,
+            deferred,
+            Names.fingerprint(shape),
+            Names.fingerprint(identity)));
   }
 
   /**

@@ -68,7 +68,7 @@ final class TableSelection {
       }
     }
     if (wanted.isEmpty()) {
-      requireSome();
+      requireSome(mappings.iterator().next().unknownNames());
       mappings.iterator().next().spannerOnlyTables().stream()
           .filter(name -> !selected.containsKey(name) && !name.equals(SpannerMetadata.TABLE))
           .forEach(name -> leftOut.add(new LeftOut(name, "only Spanner has it")));
@@ -99,14 +99,18 @@ final class TableSelection {
     return names;
   }
 
-  private void requireSome() {
+  private void requireSome(List<String> unknownNames) {
     if (selected.isEmpty()) {
       findings.problem(
           leftOut.isEmpty()
               ? "The source has no tables that this user can see. Check dbName and namespace in the connection file."
               : "There is nothing to copy. "
                   + String.join(" ", LeftOut.summarise(leftOut))
-                  + " Create the tables in Spanner first.");
+                  + (unknownNames.isEmpty()
+                      ? " Create the tables in Spanner first."
+                      : " The mapping names what the source does not have: "
+                          + String.join(", ", unknownNames)
+                          + "."));
     }
   }
 }

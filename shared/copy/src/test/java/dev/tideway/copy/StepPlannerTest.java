@@ -45,9 +45,7 @@ class StepPlannerTest {
   private List<String> plan() {
     Map<String, TableMapping> mappings = new TreeMap<>();
     for (SpannerTable table : tables) {
-      SourceTable source =
-          new SourceTable(
-              table.name(), "", List.of(), List.of("id"), false, List.of(), true, false, "", 0);
+      SourceTable source = SourceTable.plain(table.name(), List.of(), List.of("id"));
       mappings.put(
           table.name(),
           new TableMapping(

@@ -1,6 +1,8 @@
 package dev.tideway.gcp;
 
+import com.google.api.gax.core.NoCredentialsProvider;
 import com.google.api.gax.grpc.InstantiatingGrpcChannelProvider;
+import com.google.api.gax.rpc.StubSettings;
 import com.google.api.gax.rpc.TransportChannelProvider;
 import com.google.common.base.Strings;
 import io.grpc.ManagedChannelBuilder;
@@ -19,5 +21,10 @@ record EmulatorChannel(String address) {
         .setEndpoint(address)
         .setChannelConfigurator(ManagedChannelBuilder::usePlaintext)
         .build();
+  }
+
+  void point(StubSettings.Builder<?, ?> settings) {
+    settings.setTransportChannelProvider(provider());
+    settings.setCredentialsProvider(NoCredentialsProvider.create());
   }
 }

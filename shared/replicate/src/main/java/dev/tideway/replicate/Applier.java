@@ -2,143 +2,187 @@ package dev.tideway.replicate;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardTransaction;
-import dev.tideway.core.value.RowKey;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiPredicate;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.function.BiConsumer;
 
 /**
  * Applies writes within one shard transaction, in as few statements as the constraints allow.
  *
  * <p>It first tries the last state of each key, all at once. Where the shard objects it goes finer,
- * under savepoints: halves, single transactions, then single rows to a fixed point. Only a row that
- * fails alone is rejected.
+ * under savepoints: halves, single transactions, then single rows to a fixed point. Rows that still
+ * stand in each other's way are parked first. Only a row that fails alone is rejected.
  */
 final class Applier {
-  /** Upserts go parents first; then deletes, children first. */
-  private static final Comparator<Write> ORDER =
-      Comparator.comparing(Write::isDelete)
-          .thenComparingInt(write -> write.isDelete() ? -write.target().rank : write.target().rank);
-
-  record Rejection(Write write, RowException cause) {}
-
-  private record Identity(ShardSchema.Target target, RowKey key) {}
-
   private final ShardTransaction transaction;
+  private final Collection<SourceTable> schema;
+  private final Statements statements;
   private final List<Rejection> rejections = new ArrayList<>();
 
-  private Applier(ShardTransaction transaction) {
+  private Applier(ShardTransaction transaction, Collection<SourceTable> schema) {
     this.transaction = transaction;
+    this.schema = schema;
+    this.statements = new Statements(transaction);
   }
 
   /** The writes are in commit order. */
-  static List<Rejection> apply(ShardTransaction transaction, List<Write> writes) {
-    Applier applier = new Applier(transaction);
+  static List<Rejection> apply(
+      ShardTransaction transaction, Collection<SourceTable> schema, List<Write> writes) {
+    Applier applier = new Applier(transaction, schema);
     if (!writes.isEmpty()) {
-      applier.applyTransactions(byTransaction(writes));
+      applier.applyTransactions(
+          Statements.runs(
+              writes,
+              (first, second) ->
+                  first.change().origin().isSameTransaction(second.change().origin())));
     }
     return applier.rejections;
   }
 
+  /** The writes make one state, whatever their changes' transactions. */
+  static List<Rejection> applyAsOne(
+      ShardTransaction transaction, Collection<SourceTable> schema, List<Write> writes) {
+    Applier applier = new Applier(transaction, schema);
+    applier.applyOneTransaction(new Folding(writes));
+    return applier.rejections;
+  }
+
   private void applyTransactions(List<List<Write>> transactions) {
-    List<Write> folded = fold(Iterables.concat(transactions));
+    Folding folded = new Folding(Iterables.concat(transactions));
     if (transactions.size() == 1) {
-      applyToFixedPoint(folded);
-    } else if (attempt(folded).isPresent()) {
+      applyOneTransaction(folded);
+      return;
+    }
+    Optional<RowException> objection =
+        attempt(
+            () -> {
+              List<Write> taken = new ArrayList<>(folded.surplus);
+              List<Write> own = statements.claim(folded.writes, taken);
+              if (!taken.isEmpty()) {
+                throw new RowException(Statements.TAKEN, true);
+              }
+              statements.send(own);
+            });
+    if (objection.isPresent()) {
       halves(transactions).forEach(this::applyTransactions);
     }
   }
 
-  private void applyToFixedPoint(List<Write> writes) {
+  private void applyOneTransaction(Folding folded) {
+    folded.surplus.forEach(
+        write -> rejections.add(new Rejection(write.change(), Statements.TAKEN, true)));
+    List<Write> own = folded.writes;
+    if (own.stream().anyMatch(write -> write.owners() != null)) {
+      List<Write> claimed = new ArrayList<>();
+      divide(
+          own,
+          this::reject,
+          some -> {
+            List<Write> taken = new ArrayList<>();
+            claimed.addAll(statements.claim(some, taken));
+            taken.forEach(
+                write -> rejections.add(new Rejection(write.change(), Statements.TAKEN, true)));
+          });
+      own = claimed;
+    }
+    Map<Write, RowException> refused = applyToFixedPoint(own);
+    untangle(refused, false);
+    untangle(refused, true);
+    refused.forEach(this::reject);
+  }
+
+  private void reject(Write write, RowException objection) {
+    rejections.add(new Rejection(write, objection));
+  }
+
+  /** Returns the writes that the shard refuses whatever their order. */
+  private Map<Write, RowException> applyToFixedPoint(List<Write> writes) {
     List<Write> pending = writes;
     while (true) {
-      List<Rejection> refused = new ArrayList<>();
-      applyRows(pending, refused);
+      Map<Write, RowException> refused = new LinkedHashMap<>();
+      divide(pending, refused::put, statements::send);
       if (refused.isEmpty() || refused.size() == pending.size()) {
-        rejections.addAll(refused);
-        return;
+        return refused;
       }
       // A chain of references that came in the wrong order then takes one more pass, not one per
       // link.
-      pending = Lists.reverse(refused).stream().map(Rejection::write).toList();
-    }
-  }
-
-  private void applyRows(List<Write> writes, List<Rejection> refused) {
-    attempt(writes)
-        .ifPresent(
-            objection -> {
-              if (writes.size() == 1) {
-                refused.add(new Rejection(writes.get(0), objection));
-              } else {
-                halves(writes).forEach(half -> applyRows(half, refused));
-              }
-            });
-  }
-
-  private Optional<RowException> attempt(List<Write> writes) {
-    try {
-      transaction.attempt(
-          () -> {
-            for (List<Write> run : runs(writes, Applier::shareStatement)) {
-              send(run);
-            }
-          });
-      return Optional.empty();
-    } catch (RowException objection) {
-      return Optional.of(objection);
-    }
-  }
-
-  private void send(List<Write> alike) throws RowException {
-    Write first = alike.get(0);
-    List<@Nullable Object[]> rows = alike.stream().map(write -> write.values().toArray()).toList();
-    if (first.isDelete()) {
-      transaction.delete(first.target().table, rows, first.target().cascades);
-    } else {
-      transaction.upsert(first.target().table, first.columns(), rows);
+      pending = Lists.reverse(List.copyOf(refused.keySet()));
     }
   }
 
   /**
-   * The last write to each key. Within a table keys stay in the order of their first change, as a
-   * row's parent came before it.
+   * Applies, and takes out of {@code refused}, the writes that wait only for each other: a swap of
+   * unique values, or a cycle of references.
    */
-  private static List<Write> fold(Iterable<Write> writes) {
-    Map<Identity, Write> last = new LinkedHashMap<>();
-    writes.forEach(write -> last.put(new Identity(write.target(), write.key()), write));
-    return last.values().stream().sorted(ORDER).toList();
-  }
-
-  private static boolean shareStatement(Write first, Write second) {
-    return first.target().equals(second.target())
-        && first.isDelete() == second.isDelete()
-        && (first.isDelete() || first.columns().equals(second.columns()));
-  }
-
-  private static List<List<Write>> byTransaction(List<Write> writes) {
-    return runs(
-        writes,
-        (first, second) -> first.change().origin().isSameTransaction(second.change().origin()));
-  }
-
-  private static List<List<Write>> runs(List<Write> writes, BiPredicate<Write, Write> together) {
-    List<List<Write>> runs = new ArrayList<>();
-    int start = 0;
-    for (int i = 1; i <= writes.size(); i++) {
-      if (i == writes.size() || !together.test(writes.get(i - 1), writes.get(i))) {
-        runs.add(writes.subList(start, i));
-        start = i;
+  private void untangle(Map<Write, RowException> refused, boolean keysUnchecked) {
+    List<Write> tangled =
+        new ArrayList<>(
+            Maps.filterValues(refused, objection -> objection != null && objection.isCurable())
+                .keySet());
+    Parking parking = new Parking(transaction, schema);
+    while (tangled.size() > 1) {
+      Set<Write> failed = new HashSet<>();
+      ShardTransaction.Writes work =
+          () -> {
+            tangled.forEach(write -> parking.park(write, keysUnchecked));
+            failed.addAll(applyToFixedPoint(tangled).keySet());
+            if (!failed.isEmpty()) {
+              // No row may stay parked.
+              throw new RowException("", true);
+            }
+          };
+      try {
+        if (keysUnchecked) {
+          transaction.attemptTogether(schema, work);
+        } else {
+          transaction.attempt(work);
+        }
+        tangled.forEach(refused::remove);
+        return;
+      } catch (RowException e) {
+        if (!tangled.removeAll(failed)) {
+          return;
+        }
       }
     }
-    return runs;
+  }
+
+  private interface Step {
+    void run(List<Write> writes) throws RowException;
+  }
+
+  /** Halves the writes until those that the shard objects to stand alone. */
+  private void divide(List<Write> writes, BiConsumer<Write, RowException> refused, Step step) {
+    if (!writes.isEmpty()) {
+      attempt(() -> step.run(writes))
+          .ifPresent(
+              objection -> {
+                if (writes.size() == 1) {
+                  refused.accept(writes.get(0), objection);
+                } else {
+                  halves(writes).forEach(half -> divide(half, refused, step));
+                }
+              });
+    }
+  }
+
+  private Optional<RowException> attempt(ShardTransaction.Writes writes) {
+    try {
+      transaction.attempt(writes);
+      return Optional.empty();
+    } catch (RowException objection) {
+      return Optional.of(objection);
+    }
   }
 
   private static <T> List<List<T>> halves(List<T> items) {

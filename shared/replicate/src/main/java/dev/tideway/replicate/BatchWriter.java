@@ -1,28 +1,28 @@
 package dev.tideway.replicate;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.tideway.core.Names;
+import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
-import dev.tideway.core.schema.SchemaMapper;
-import dev.tideway.core.schema.SpannerTable;
+import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.ShardConfig;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.ShardTransaction;
-import dev.tideway.core.source.Shards;
-import dev.tideway.core.source.Source;
-import dev.tideway.core.store.DeadLetter;
 import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.MetadataStore;
-import dev.tideway.core.value.ValueException;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.SchemaReader;
+import dev.tideway.spanner.Versions;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,53 +33,58 @@ import org.slf4j.LoggerFactory;
  */
 public final class BatchWriter {
   private static final Logger LOG = LoggerFactory.getLogger(BatchWriter.class);
+  private static final String SKIPPED = "Skipped record from reverse replication";
 
   private final Settings settings;
-  private final Shards shards;
-  private final SchemaMapper mapper;
+  private final ShardViews views;
+  private final Versions versions;
   private final StreamState state;
   private final DeadLetters deadLetters;
-  private final Supplier<List<SpannerTable>> spannerTables;
-  private final Map<String, ShardSchema> schemas = new ConcurrentHashMap<>();
   private volatile @Nullable Epoch epoch;
+
+  /** The shard's schema is not as it was read. Nothing was committed. */
+  private static final class Outdated extends OutageException {
+    private static final long serialVersionUID = 1;
+
+    Outdated(ShardConfig shard) {
+      super("The schema of " + shard + " is changing.", null);
+    }
+  }
 
   public BatchWriter(Migration migration) {
     this(
         migration.settings(),
-        migration.shards(),
+        new ShardViews(migration),
+        new Versions(migration.spanner()),
         migration.metadata(),
-        migration.files(),
-        migration.mapper(),
-        () -> SchemaReader.read(migration.spanner()));
+        migration.files());
   }
 
   BatchWriter(
       Settings settings,
-      Shards shards,
+      ShardViews views,
+      Versions versions,
       MetadataStore metadata,
-      FileStore files,
-      SchemaMapper mapper,
-      Supplier<List<SpannerTable>> spannerTables) {
-    this.mapper = mapper;
+      FileStore files) {
     this.settings = settings;
-    this.shards = shards;
+    this.views = views;
+    this.versions = versions;
     this.state = new StreamState(metadata, settings);
     this.deadLetters = new DeadLetters(files, settings.replicateDeadLetterDirectory());
-    this.spannerTables = spannerTables;
   }
 
   /** Returns when the batch may be acknowledged. Throws only when the shard cannot take it now. */
   public void write(Batch batch) {
     try {
       epochOf(batch)
-          .flatMap(own -> lockAndApply(own, batch))
+          .flatMap(own -> write(own, batch))
           .ifPresent(
               to ->
                   state.requestRewind(
                       batch.shard(), new StreamState.Rewind(batch.epoch(), to, batch.cutAt())));
     } catch (RuntimeException e) {
       // A schema may have changed.
-      schemas.remove(batch.shard());
+      views.forget(batch.shard());
       report(batch, e);
       throw e;
     }
@@ -103,18 +108,39 @@ public final class BatchWriter {
   }
 
   /** Returns the time to rewind to, if the batch follows a gap. */
-  private Optional<Instant> lockAndApply(Epoch own, Batch batch) {
-    Source source = shards.get(batch.shard());
-    // Before the lock is taken, as reading a schema needs a connection of its own.
-    ShardSchema schema = schemaFor(source, own, batch);
+  private Optional<Instant> write(Epoch own, Batch batch) {
+    Optional<ShardViews.View> cached =
+        views.cached(batch.shard(), own).filter(view -> knowsAll(view.schema(), batch.changes()));
+    if (cached.isPresent()) {
+      try {
+        return lockAndApply(cached.get(), own, batch);
+      } catch (Outdated | ShardSchema.MismatchException e) {
+        LOG.debug("Reading the schema of shard {} again", batch.shard(), e);
+      }
+    }
+    return lockAndApply(views.load(batch.shard(), own), own, batch);
+  }
+
+  private static boolean knowsAll(ShardSchema schema, List<Change> changes) {
+    Set<List<?>> shapes = new HashSet<>();
+    return changes.stream()
+        .filter(
+            change ->
+                change.fate() == Change.Fate.APPLY
+                    && shapes.add(
+                        List.of(change.table(), change.values().columns(), change.bytesColumns())))
+        .allMatch(schema::knows);
+  }
+
+  private Optional<Instant> lockAndApply(ShardViews.View view, Epoch own, Batch batch) {
     try (ShardTransaction transaction =
-        source.lockCheckpoint(StreamState.checkpointId(settings, batch.shard()))) {
+        view.source().lockCheckpoint(StreamState.checkpointId(settings, batch.shard()))) {
       Checkpoint checkpoint = own.standing(transaction.checkpoint());
       return switch (WriterRule.judge(checkpoint, batch)) {
         case DUPLICATE -> Optional.empty();
         case GAP -> Optional.of(checkpoint.through());
         case APPLY -> {
-          transaction.commit(apply(transaction, schema, own, checkpoint, batch));
+          transaction.commit(Optional.of(apply(transaction, view, own, checkpoint, batch)));
           yield Optional.empty();
         }
       };
@@ -122,28 +148,20 @@ public final class BatchWriter {
   }
 
   private Checkpoint apply(
-      ShardTransaction transaction, ShardSchema schema, Epoch own, Checkpoint from, Batch batch) {
+      ShardTransaction transaction, ShardViews.View view, Epoch own, Checkpoint from, Batch batch) {
     List<Change> changes =
         batch.changes().stream()
             .filter(change -> change.origin().commitTime().isAfter(from.through()))
             .toList();
-    List<Write> writes = new ArrayList<>(changes.size());
-    List<DeadLetter> severe = new ArrayList<>();
-    List<DeadLetter> retry = new ArrayList<>();
-    for (Change change : changes) {
-      try {
-        writes.add(schema.toWrite(change));
-      } catch (ValueException e) {
-        severe.add(change.letter(batch.shard(), String.valueOf(e.getMessage())));
-      }
-    }
-    for (Applier.Rejection rejection : Applier.apply(transaction, writes)) {
-      (rejection.cause().isCurable() ? retry : severe)
-          .add(
-              rejection
-                  .write()
-                  .change()
-                  .letter(batch.shard(), String.valueOf(rejection.cause().getMessage())));
+    Translation translated = new Translation(view.schema(), view.converter(), versions, changes);
+    // A changed key makes two writes, and both may be refused.
+    Map<Change, Rejection> rejections = new LinkedHashMap<>();
+    Iterables.concat(
+            translated.rejections,
+            Applier.apply(transaction, view.schema().sourceTables(), translated.writes))
+        .forEach(rejection -> rejections.putIfAbsent(rejection.change(), rejection));
+    if (!transaction.isCurrent(translated.targets.stream().map(target -> target.table).toList())) {
+      throw new Outdated(view.source().config());
     }
     // Named by the span of time, so that a redelivery replaces its own letters and no others.
     String name =
@@ -151,32 +169,50 @@ public final class BatchWriter {
             + Names.slug(batch.shard())
             + "-"
             + Names.fingerprint(List.of(from.through().toString(), batch.through().toString()));
-    deadLetters.store(DeadLetters.Folder.SEVERE, name, severe);
-    deadLetters.store(DeadLetters.Folder.RETRY, name, retry);
-    int rejected = severe.size() + retry.size();
+    store(name, batch.shard(), rejections.values(), translated);
+    long uncounted =
+        changes.stream()
+                .filter(
+                    change -> change.fate() == Change.Fate.STRAY && !rejections.containsKey(change))
+                .count()
+            + translated.skipped.size()
+            + translated.filtered.stream()
+                .filter(change -> change.fate() != Change.Fate.STRAY)
+                .count();
     return new Checkpoint(
         own.id(),
         batch.through(),
-        from.applied() + changes.size() - rejected,
-        from.rejected() + rejected);
+        from.applied() + changes.size() - rejections.size() - uncounted,
+        from.rejected() + rejections.size());
   }
 
-  /** Reads both schemas again when a change names something that they lack. */
-  private ShardSchema schemaFor(Source source, Epoch own, Batch batch) {
-    ShardSchema cached = schemas.get(batch.shard());
-    if (cached != null
-        && cached.epoch() == own.id()
-        && batch.changes().stream()
-            .allMatch(change -> change.fault() != null || cached.knows(change))) {
-      return cached;
+  private void store(
+      String name, String shard, Collection<Rejection> rejections, Translation translated) {
+    for (DeadLetters.Folder folder : DeadLetters.Folder.values()) {
+      deadLetters.store(
+          folder,
+          name,
+          rejections.stream()
+              .filter(rejection -> rejection.curable() == (folder == DeadLetters.Folder.RETRY))
+              .map(
+                  rejection ->
+                      ChangeLetters.of(
+                          rejection.change(),
+                          rejection.change().why().isEmpty() ? shard : "",
+                          rejection.cause()))
+              .toList());
     }
-    ShardSchema fresh =
-        new ShardSchema(
-            mapper.map(source.config(), source.readSchema(), spannerTables.get()),
-            own,
-            source.config());
-    schemas.put(batch.shard(), fresh);
-    return fresh;
+    deadLetters.store(
+        settings.replicateFolder(ReplicateSettings.SKIP_FOLDER),
+        name,
+        Lists.transform(
+            translated.skipped,
+            change ->
+                ChangeLetters.of(change, settings.get(ReplicateSettings.SKIP_FOLDER), SKIPPED)));
+    deadLetters.store(
+        settings.replicateFolder(ReplicateSettings.FILTERED_FOLDER),
+        name,
+        Lists.transform(translated.filtered, change -> ChangeLetters.of(change, shard, null)));
   }
 
   private void report(Batch batch, RuntimeException failure) {

@@ -1,23 +1,22 @@
 package dev.tideway.replicate;
 
-import com.google.common.collect.ImmutableMap;
-import dev.tideway.core.Json;
-import dev.tideway.core.store.DeadLetter;
 import dev.tideway.core.value.Sizes;
 import dev.tideway.spanner.stream.Operation;
 import dev.tideway.spanner.stream.Origin;
 import dev.tideway.spanner.stream.Row;
 import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One row's change.
  *
  * @param values the row's other columns, whole; empty for a delete
- * @param fault why it cannot be applied anywhere, if so. It then travels only to be stored and
- *     counted once
+ * @param old what other columns held before, where that differs from {@code values}; null when it
+ *     is not known
+ * @param bytesColumns the columns that held BYTES at the time
+ * @param why the cause, for a change that is rejected
  */
 public record Change(
     Origin origin,
@@ -25,41 +24,85 @@ public record Change(
     Operation operation,
     Row keys,
     Row values,
-    @Nullable String fault) {
+    @Nullable Row old,
+    Set<String> bytesColumns,
+    Fate fate,
+    String why) {
   private static final int OVERHEAD_BYTES = 64;
 
-  long bytes() {
-    return OVERHEAD_BYTES + Sizes.of(keys.values()) + Sizes.of(values.values());
+  /**
+   * What its shard's writer does with it. A change that has no shard travels only to be stored and
+   * counted once. The order is part of the batch format.
+   */
+  public enum Fate {
+    APPLY,
+    /** A delete that goes to every shard, as nobody knows any more which had the row. */
+    STRAY,
+    SKIP,
+    REJECT,
+    RETRY
   }
 
-  /** In the reverse template's format. */
-  DeadLetter letter(String shard, String cause) {
-    Map<String, @Nullable Object> message = new LinkedHashMap<>();
-    Instant time = origin.commitTime();
-    message.put(
-        "commitTimestamp",
-        ImmutableMap.of("seconds", time.getEpochSecond(), "nanos", time.getNano()));
-    message.put("serverTransactionId", origin.transactionId());
-    message.put("recordSequence", origin.sequence());
-    message.put("tableName", table);
-    message.put(
-        "mod",
-        ImmutableMap.of(
-            "keysJson",
-            Json.write(keys.toMap()),
-            "oldValuesJson",
-            "{}",
-            "newValuesJson",
-            Json.write(values.toMap())));
-    message.put("modType", operation.name());
-    message.put("numberOfRecordsInTransaction", origin.recordsInTransaction());
-    message.put("transactionTag", origin.tag());
-    if (fault == null && !shard.isEmpty()) {
-      message.put("shard", shard);
-    }
-    message.put("isRetryRecord", false);
-    message.put("_metadata_retry_count", 0);
-    message.put("_metadata_historical_retry_count", 0);
-    return new DeadLetter(message, cause);
+  static Change of(
+      Origin origin, String table, Operation operation, Row keys, Row values, @Nullable Row old) {
+    return new Change(origin, table, operation, keys, values, old, Set.of(), Fate.APPLY, "");
+  }
+
+  Change fated(Fate other, String cause) {
+    return new Change(origin, table, operation, keys, values, old, bytesColumns, other, cause);
+  }
+
+  /** Given the whole row as it was. */
+  Change knowing(Row before) {
+    return new Change(
+        origin,
+        table,
+        operation,
+        keys,
+        values,
+        before.without(keys.columns()),
+        bytesColumns,
+        fate,
+        why);
+  }
+
+  Change withValues(Row others) {
+    return new Change(origin, table, operation, keys, others, old, bytesColumns, fate, why);
+  }
+
+  /** The row's leaving a shard. */
+  Change asDelete() {
+    return new Change(
+        origin,
+        table,
+        Operation.DELETE,
+        keys,
+        Row.EMPTY,
+        oldValues().orElse(null),
+        bytesColumns,
+        fate,
+        why);
+  }
+
+  /** The row's arriving at a shard. */
+  Change asInsert() {
+    return new Change(origin, table, Operation.INSERT, keys, values, null, bytesColumns, fate, why);
+  }
+
+  /** All that the other columns held before. */
+  Optional<Row> oldValues() {
+    return Optional.ofNullable(old).map(values::overlaidWith);
+  }
+
+  /** The time of the version before it. */
+  Instant justBefore() {
+    return origin.commitTime().minusNanos(1_000);
+  }
+
+  long bytes() {
+    return OVERHEAD_BYTES
+        + Sizes.of(keys.values())
+        + Sizes.of(values.values())
+        + (old == null ? 0 : Sizes.of(old.values()));
   }
 }

@@ -1,8 +1,8 @@
 package dev.tideway.replicate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
@@ -14,9 +14,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
@@ -39,7 +41,11 @@ final class ChangeEncoding {
   private static final ImmutableList<Operation> OPERATIONS =
       ImmutableList.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE);
 
-  private record Shape(String table, List<String> keys, List<String> values) {}
+  private static final ImmutableList<Change.Fate> FATES =
+      ImmutableList.copyOf(Change.Fate.values());
+
+  private record Shape(
+      String table, List<String> keys, List<String> values, List<String> old, Set<String> bytes) {}
 
   private ChangeEncoding() {}
 
@@ -58,14 +64,23 @@ final class ChangeEncoding {
           origin = change.origin();
           writeOrigin(out, origin);
         }
+        Row old = requireNonNullElse(change.old(), Row.EMPTY);
         writeShape(
             out,
             shapes,
-            new Shape(change.table(), change.keys().columns(), change.values().columns()));
+            new Shape(
+                change.table(),
+                change.keys().columns(),
+                change.values().columns(),
+                old.columns(),
+                change.bytesColumns()));
         out.writeUInt32NoTag(OPERATIONS.indexOf(change.operation()));
         writeValues(out, change.keys().values());
         writeValues(out, change.values().values());
-        out.writeStringNoTag(Strings.nullToEmpty(change.fault()));
+        out.writeBoolNoTag(change.old() != null);
+        writeValues(out, old.values());
+        out.writeUInt32NoTag(FATES.indexOf(change.fate()));
+        out.writeStringNoTag(change.why());
       }
       out.flush();
     } finally {
@@ -91,6 +106,8 @@ final class ChangeEncoding {
         Operation operation = OPERATIONS.get(in.readUInt32());
         Row keys = new Row(shape.keys(), readValues(in, shape.keys().size(), true));
         Row values = new Row(shape.values(), readValues(in, shape.values().size(), true));
+        Row old =
+            in.readBool() ? new Row(shape.old(), readValues(in, shape.old().size(), true)) : null;
         changes.add(
             new Change(
                 origin,
@@ -98,7 +115,10 @@ final class ChangeEncoding {
                 operation,
                 keys,
                 values,
-                Strings.emptyToNull(in.readString())));
+                old,
+                shape.bytes(),
+                FATES.get(in.readUInt32()),
+                in.readString()));
       }
       // Reading to the end is what makes the inflater verify its checksum.
       if (!in.isAtEnd()) {
@@ -132,7 +152,8 @@ final class ChangeEncoding {
     out.writeUInt32NoTag(known == null ? shapes.size() - 1 : known);
     if (known == null) {
       out.writeStringNoTag(shape.table());
-      for (List<String> names : List.of(shape.keys(), shape.values())) {
+      for (Collection<String> names :
+          List.of(shape.keys(), shape.values(), shape.old(), shape.bytes())) {
         out.writeUInt32NoTag(names.size());
         for (String name : names) {
           out.writeStringNoTag(name);
@@ -144,7 +165,13 @@ final class ChangeEncoding {
   private static Shape readShape(CodedInputStream in, List<Shape> shapes) throws IOException {
     int number = in.readUInt32();
     if (number == shapes.size()) {
-      shapes.add(new Shape(in.readString(), readNames(in), readNames(in)));
+      shapes.add(
+          new Shape(
+              in.readString(),
+              readNames(in),
+              readNames(in),
+              readNames(in),
+              Set.copyOf(readNames(in))));
     }
     return shapes.get(number);
   }

@@ -9,7 +9,6 @@ import dev.tideway.core.Threads;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.SchemaReader;
 import dev.tideway.spanner.stream.ChangeStream;
 import dev.tideway.spanner.stream.SpannerChangeStream;
 import java.time.Duration;
@@ -56,15 +55,7 @@ public final class Poller implements AutoCloseable {
     this.shards = migration.shards().ids();
     this.state = new StreamState(migration.metadata(), settings);
     this.stream = stream;
-    this.routers =
-        () ->
-            new Router(
-                settings,
-                epoch,
-                shards,
-                () -> SchemaReader.read(migration.spanner()),
-                migration.mapper(),
-                OldRows.in(migration.spanner()));
+    this.routers = () -> new Router(migration, epoch);
     long batchBytes =
         Longs.constrainToRange(BUFFER_BYTES / shards.size(), MIN_BATCH_BYTES, MAX_BATCH_BYTES);
     this.terms =

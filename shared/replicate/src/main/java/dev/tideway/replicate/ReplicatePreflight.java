@@ -1,11 +1,8 @@
 package dev.tideway.replicate;
 
-import com.google.common.collect.Sets;
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
-import dev.tideway.core.schema.SchemaMapper;
 import dev.tideway.core.schema.SchemaMapping;
-import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
@@ -13,22 +10,15 @@ import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.CheckpointId;
 import dev.tideway.core.source.Source;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.SpannerMetadata;
 import dev.tideway.spanner.stream.SpannerChangeStream;
 import dev.tideway.spanner.stream.StreamDefinition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
@@ -43,9 +33,7 @@ public final class ReplicatePreflight {
   private final Settings settings;
   private final StreamState state;
   private final Findings findings = new Findings();
-  private final Set<String> leftOutTables = new TreeSet<>();
-  private final Map<String, Set<String>> leftOutColumns = new TreeMap<>();
-  private final Set<String> lackingCheckpointTable = ConcurrentHashMap.newKeySet();
+  private final ReplicatedTables tables;
   private final Optional<Epoch> stored;
   private final Epoch epoch;
 
@@ -54,16 +42,13 @@ public final class ReplicatePreflight {
     this.migration = migration;
     this.settings = migration.settings();
     settings.require(ReplicateSettings.CHANGE_STREAM);
-    if (migration.transformer().isPresent()) {
-      throw new PreflightException(
-          "This version of Tideway does not run a transformer in replication.");
-    }
+
     this.state = new StreamState(migration.metadata(), settings);
     Map<String, SchemaMapping> mappings = migration.mapEveryShard();
     StreamDefinition stream =
         StreamChecks.require(migration.spanner(), settings.get(ReplicateSettings.CHANGE_STREAM));
     StreamChecks.check(stream, migration.spanner().dialect(), findings);
-    checkTables(mappings, stream);
+    tables = new ReplicatedTables(migration, mappings, stream, findings);
     Map<String, Optional<Checkpoint>> checkpoints =
         migration.shards().check(findings, this::checkShard);
     findings.refuseIfAnyProblem();
@@ -93,10 +78,8 @@ public final class ReplicatePreflight {
         .check(
             findings,
             source -> {
-              if (lackingCheckpointTable.contains(source.config().id())) {
-                source.createCheckpointTable(
-                    StreamState.checkpointId(settings, source.config().id()));
-              }
+              source.ensureCheckpointTable(
+                  StreamState.checkpointId(settings, source.config().id()));
               return source;
             });
     findings.refuseIfAnyProblem();
@@ -111,91 +94,7 @@ public final class ReplicatePreflight {
     Settings settings = migration.settings();
     return new StreamState(migration.metadata(), settings)
         .epoch()
-        .filter(
-            epoch ->
-                epoch.routing().equals(Router.fingerprint(settings, migration.shards().ids())));
-  }
-
-  private void checkTables(Map<String, SchemaMapping> mappings, StreamDefinition stream) {
-    Set<String> paired = new TreeSet<>();
-    Map<String, Set<String>> pairedColumns = new HashMap<>();
-    for (SchemaMapping mapping : mappings.values()) {
-      mapping.problems().forEach(findings::problem);
-      leftOutTables.addAll(mapping.spannerOnlyTables());
-      for (TableMapping table : mapping.tables()) {
-        String name = table.spanner().name();
-        paired.add(name);
-        checkTable(table, stream);
-        table
-            .columns()
-            .forEach(
-                column ->
-                    pairedColumns
-                        .computeIfAbsent(name, unused -> new HashSet<>())
-                        .add(column.spanner().name()));
-        table
-            .spannerOnlyColumns()
-            .forEach(
-                column ->
-                    leftOutColumns
-                        .computeIfAbsent(name, unused -> new TreeSet<>())
-                        .add(column.name()));
-      }
-    }
-    Sets.intersection(paired, leftOutTables).stream()
-        .filter(stream::watches)
-        .forEach(
-            table ->
-                findings.problem(
-                    "Table %s is missing from some shards. Create it on all of them."
-                        .formatted(table)));
-    leftOutColumns.forEach(
-        (table, columns) -> {
-          for (String column : columns) {
-            if (pairedColumns.getOrDefault(table, Set.of()).contains(column)) {
-              findings.problem(
-                  "Column %s.%s is missing from some shards. Add it to all of them."
-                      .formatted(table, column));
-            } else if (!column.equalsIgnoreCase(SchemaMapper.SHARD_COLUMN)) {
-              findings.warn(
-                  "Column %s.%s is missing from the source, and so not replicated."
-                      .formatted(table, column));
-            }
-          }
-        });
-    List<String> missing =
-        leftOutTables.stream()
-            .filter(table -> stream.watches(table) && !table.equals(SpannerMetadata.TABLE))
-            .toList();
-    String message =
-        "Missing from the source, and so not replicated: " + String.join(", ", missing) + ".";
-    if (paired.stream().noneMatch(stream::watches)) {
-      findings.problem(
-          (missing.isEmpty() ? "The change stream watches no table that the source has." : message)
-              + " Check dbName and namespace in the connection file.");
-    } else if (!missing.isEmpty()) {
-      findings.warn(message);
-    }
-  }
-
-  private void checkTable(TableMapping table, StreamDefinition stream) {
-    String name = table.spanner().name();
-    if (!stream.watches(name)) {
-      findings.warn(
-          "Table %s is not watched by %s, and so not replicated.".formatted(name, stream.name()));
-      return;
-    }
-    TableChecks.problems(table).forEach(findings::problem);
-    if (!stream.watchesAllColumnsOf(name)) {
-      findings.problem(
-          "Change stream %s watches only some columns of %s. Run: ALTER CHANGE STREAM %s SET FOR ALL"
-              .formatted(stream.name(), name, stream.name()));
-    }
-    if (Router.isSharded(settings, migration.shards().ids()) && table.shardColumn().isEmpty()) {
-      findings.warn(
-          "Table %s has no column %s, so its changes have no shard and will be rejected."
-              .formatted(name, SchemaMapper.SHARD_COLUMN));
-    }
+        .filter(epoch -> epoch.routing().equals(ShardChooser.fingerprint(migration)));
   }
 
   private Optional<Checkpoint> checkShard(Source source) {
@@ -206,11 +105,7 @@ public final class ReplicatePreflight {
               + " is read-only. Point the connection file at the primary.");
     }
     CheckpointId id = StreamState.checkpointId(settings, source.config().id());
-    if (source.hasCheckpointTable(id)) {
-      return source.readCheckpoint(id);
-    }
-    lackingCheckpointTable.add(source.config().id());
-    return Optional.empty();
+    return source.hasCheckpointTable(id) ? source.readCheckpoint(id) : Optional.empty();
   }
 
   private Epoch newEpoch(
@@ -230,17 +125,23 @@ public final class ReplicatePreflight {
         id,
         stream.name(),
         settings.find(ReplicateSettings.START).orElse(now),
-        Router.fingerprint(settings, migration.shards().ids()),
-        leftOutTables,
-        leftOutColumns);
+        ShardChooser.fingerprint(migration),
+        tables.leftOutTables,
+        tables.leftOutColumns);
   }
 
   private void checkContinuity(Map<String, Optional<Checkpoint>> checkpoints, Instant now) {
-    if (!epoch.routing().equals(Router.fingerprint(settings, migration.shards().ids()))) {
+    if (!epoch.routing().equals(ShardChooser.fingerprint(migration))) {
       findings.problem(
           "The shards or their routing have changed since replication began. Undo that. "
               + RESTART);
       return;
+    }
+    List<String> gained = tables.gainedSince(epoch);
+    if (!gained.isEmpty()) {
+      findings.problem(
+          "The source now has %s, which this replication has left out since it began. Fill that in first. %s"
+              .formatted(String.join(", ", gained), RESTART));
     }
     long newestKnown = stored.map(Epoch::id).orElse(0L);
     checkpoints.forEach(

@@ -1,212 +1,199 @@
 package dev.tideway.replicate;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.ImmutableSet;
-import dev.tideway.core.Names;
-import dev.tideway.core.schema.SchemaMapper;
+import com.google.common.collect.Lists;
+import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.settings.ReplicateSettings;
-import dev.tideway.core.settings.Settings;
-import dev.tideway.core.value.ValueException;
+import dev.tideway.spanner.Migration;
+import dev.tideway.spanner.SchemaReader;
 import dev.tideway.spanner.SpannerDatabase;
 import dev.tideway.spanner.SpannerMetadata;
+import dev.tideway.spanner.Versions;
 import dev.tideway.spanner.stream.Operation;
 import dev.tideway.spanner.stream.Row;
 import dev.tideway.spanner.stream.StreamRecord;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Decides each change's shard. A change that has none goes to the first shard, marked with why. */
+/**
+ * Turns a record into its shards' changes. A row that changes shard is a delete there and an insert
+ * here.
+ */
 final class Router {
   static final String ROWS_WITH_OLD_VALUES = "NEW_ROW_AND_OLD_VALUES";
   static final ImmutableSet<String> WHOLE_ROW_CAPTURE =
       ImmutableSet.of("NEW_ROW", ROWS_WITH_OLD_VALUES);
 
+  private static final Duration RELOAD_INTERVAL = Duration.ofSeconds(1);
+
+  private final Migration migration;
   private final Epoch epoch;
-  private final Set<String> shards;
-  private final String firstShard;
-  private final boolean sharded;
+  private final ShardChooser chooser;
+  private final Versions versions;
   private final boolean dropsForwardWrites;
-  private final Supplier<List<SpannerTable>> schema;
-  private final OldRows oldRows;
-  private final SchemaMapper mapper;
-  private final Map<String, Optional<Layout>> layouts = new HashMap<>();
+  private final Map<String, Layout> layouts = new HashMap<>();
+  private Instant loadedAt = Instant.MIN;
 
-  /** A table, and its shard column. */
-  private record Layout(SpannerTable table, String column) {
-    boolean inKey() {
-      return table.key().contains(column);
-    }
+  /** Takes the changes. */
+  interface Sink {
+    void send(String shard, Change change);
+
+    /** A change that has no shard. {@code unsteady} when another reading might find it one. */
+    void store(Change change, boolean unsteady);
   }
 
-  Router(
-      Settings settings,
-      Epoch epoch,
-      List<String> shards,
-      Supplier<List<SpannerTable>> schema,
-      SchemaMapper mapper,
-      OldRows oldRows) {
-    this.mapper = mapper;
+  private record Layout(SpannerTable table, Set<String> columns) {}
+
+  Router(Migration migration, Epoch epoch) {
+    this.migration = migration;
     this.epoch = epoch;
-    this.shards = Set.copyOf(shards);
-    this.firstShard = shards.get(0);
-    this.sharded = isSharded(settings, shards);
-    this.dropsForwardWrites = !settings.get(ReplicateSettings.FILTRATION).equals("none");
-    this.schema = schema;
-    this.oldRows = oldRows;
+    this.chooser = new ShardChooser(migration);
+    this.versions = new Versions(migration.spanner());
+    this.dropsForwardWrites =
+        !migration.settings().get(ReplicateSettings.FILTRATION).equals("none");
   }
 
-  static boolean isSharded(Settings settings, List<String> shards) {
-    return shards.size() > 1 || settings.get(ReplicateSettings.SHARDED);
+  String firstShard() {
+    return chooser.firstShard();
   }
 
-  /** Differs whenever some change could go to another shard. */
-  static String fingerprint(Settings settings, List<String> shards) {
-    return Names.fingerprint(
-        Stream.concat(
-                Stream.of(isSharded(settings, shards) ? SchemaMapper.SHARD_COLUMN : ""),
-                shards.stream())
-            .toList());
-  }
-
-  void route(StreamRecord.Data record, BiConsumer<String, Change> sink) {
-    if (epoch.leftOutTables().contains(record.table())
+  void route(StreamRecord.Data record, Sink sink) {
+    if (record.mods().isEmpty()
+        || epoch.leftOutTables().contains(record.table())
         || record.table().equals(SpannerMetadata.TABLE)
         || (dropsForwardWrites
             && record.origin().tag().startsWith(SpannerDatabase.FORWARD_TAG_PREFIX))) {
       return;
     }
-    try {
-      if (record.operation() == Operation.UPDATE
+    Optional<SpannerTable> table = tableOf(record);
+    boolean hasOld =
+        record.operation() != Operation.INSERT && record.captureType().contains("OLD_");
+    List<Change> undecided = new ArrayList<>();
+    for (StreamRecord.Mod mod : record.mods()) {
+      Change change =
+          new Change(
+              record.origin(),
+              record.table(),
+              record.operation(),
+              mod.keys(),
+              record.operation() == Operation.DELETE ? Row.EMPTY : mod.newValues(),
+              hasOld ? mod.oldValues() : null,
+              record.bytesColumns(),
+              Change.Fate.APPLY,
+              "");
+      if (table.isEmpty()) {
+        sink.store(
+            change.fated(
+                Change.Fate.REJECT,
+                "Table " + record.table() + " has since been dropped from Spanner"),
+            true);
+      } else if (record.operation() == Operation.UPDATE
           && !WHOLE_ROW_CAPTURE.contains(record.captureType())) {
-        throw new ValueException(
-            "The record has only part of the row, as the stream's capture type was "
-                + record.captureType());
+        sink.store(
+            change.fated(
+                Change.Fate.RETRY,
+                "The record has only part of the row, as the stream's capture type was "
+                    + record.captureType()),
+            false);
+      } else if (!route(table.get(), change, sink)) {
+        undecided.add(change);
       }
-      Optional<Layout> layout = layoutOf(record.table());
-      if (!sharded) {
-        // Rows of other shards would land on this one's keys.
-        Optional<Layout> keyed = layout.filter(found -> found.inKey() && !firstShard.isEmpty());
-        record
-            .mods()
-            .forEach(
-                mod ->
-                    send(
-                        record,
-                        mod,
-                        record.operation(),
-                        keyed.isPresent() ? mod.keys().get(keyed.get().column()) : firstShard,
-                        sink));
-      } else {
-        routeByColumn(
-            record,
-            layout.orElseThrow(
-                () ->
-                    new ValueException(
-                        "Table "
-                            + record.table()
-                            + " has no column "
-                            + SchemaMapper.SHARD_COLUMN
-                            + " to name its shard")),
-            sink);
-      }
-    } catch (ValueException e) {
-      record
-          .mods()
-          .forEach(
-              mod ->
-                  sink.accept(firstShard, change(record, mod, record.operation(), e.getMessage())));
+    }
+    if (!undecided.isEmpty()) {
+      routeByEarlierVersions(table.orElseThrow(), undecided, sink);
     }
   }
 
-  private void routeByColumn(
-      StreamRecord.Data record, Layout layout, BiConsumer<String, Change> sink)
-      throws ValueException {
-    String column = layout.column();
-    if (layout.inKey() || record.operation() == Operation.INSERT) {
-      record
-          .mods()
-          .forEach(
-              mod ->
-                  send(
-                      record,
-                      mod,
-                      record.operation(),
-                      (layout.inKey() ? mod.keys() : mod.newValues()).get(column),
-                      sink));
-      return;
+  /** False when it takes the row's earlier version, which the change lacks. */
+  private boolean route(SpannerTable table, Change change, Sink sink) {
+    boolean deletes = change.operation() == Operation.DELETE;
+    ShardChooser.Choice choice =
+        chooser.choose(
+            table, change.keys(), deletes ? change.oldValues().orElse(Row.EMPTY) : change.values());
+    if (!choice.byKey() && change.operation() != Operation.INSERT && change.old() == null) {
+      return false;
     }
-    List<Row> before =
-        record.captureType().endsWith("OLD_VALUES") || record.captureType().startsWith("OLD_")
-            ? record.mods().stream().map(StreamRecord.Mod::oldValues).toList()
-            : oldRows.before(
-                record.at(),
-                layout.table(),
-                column,
-                record.mods().stream().map(StreamRecord.Mod::keys).toList());
-    for (int i = 0; i < before.size(); i++) {
-      StreamRecord.Mod mod = record.mods().get(i);
-      Object from = before.get(i).get(column);
-      Object to = mod.newValues().get(column);
-      if (record.operation() == Operation.DELETE) {
-        send(record, mod, Operation.DELETE, from, sink);
-      } else {
-        if (from != null && shards.contains(from) && !from.equals(to)) {
-          send(record, mod, Operation.DELETE, from, sink);
-        }
-        send(record, mod, Operation.UPDATE, to, sink);
+    if (choice.byKey() || change.operation() != Operation.UPDATE) {
+      deliver(choice, change, sink);
+      return true;
+    }
+    ShardChooser.Choice before =
+        chooser.choose(table, change.keys(), change.oldValues().orElseThrow());
+    boolean stays = before.isShard() && choice.isShard() && before.shard().equals(choice.shard());
+    if (!stays && (before.isShard() || before.fate() == Change.Fate.RETRY)) {
+      deliver(before, change.asDelete(), sink);
+    }
+    deliver(choice, stays || !choice.isShard() ? change : change.asInsert(), sink);
+    return true;
+  }
+
+  private void routeByEarlierVersions(SpannerTable table, List<Change> changes, Sink sink) {
+    Optional<List<Row>> earlier =
+        versions.byKey(changes.get(0).justBefore(), table, Lists.transform(changes, Change::keys));
+    for (int i = 0; i < changes.size(); i++) {
+      Change change = changes.get(i);
+      if (earlier.isEmpty()) {
+        routeWithoutEarlierVersion(table, change, sink);
+      } else if (!earlier.get().get(i).columns().isEmpty()) {
+        checkState(route(table, change.knowing(earlier.get().get(i)), sink));
+      } else if (change.operation() == Operation.UPDATE) {
+        checkState(route(table, change.asInsert(), sink));
       }
     }
   }
 
-  private void send(
-      StreamRecord.Data record,
-      StreamRecord.Mod mod,
-      Operation operation,
-      @Nullable Object shard,
-      BiConsumer<String, Change> sink) {
-    if (shard instanceof String id && shards.contains(id)) {
-      sink.accept(id, change(record, mod, operation, null));
+  /** Whatever shard had the row must hear of it, however late it is read, so all of them do. */
+  private void routeWithoutEarlierVersion(SpannerTable table, Change change, Sink sink) {
+    Optional<ShardChooser.Choice> choice =
+        change.operation() == Operation.DELETE
+            ? Optional.empty()
+            : Optional.of(chooser.choose(table, change.keys(), change.values()));
+    choice.ifPresent(own -> deliver(own, change, sink));
+    Change stray = change.asDelete().fated(Change.Fate.STRAY, "");
+    migration.shards().ids().stream()
+        .filter(shard -> choice.filter(own -> own.isShard() && own.shard().equals(shard)).isEmpty())
+        .forEach(shard -> sink.send(shard, stray));
+  }
+
+  private static void deliver(ShardChooser.Choice choice, Change change, Sink sink) {
+    if (choice.isShard()) {
+      sink.send(choice.shard(), change);
     } else {
-      String fault =
-          shard == null ? "is NULL" : "is '" + shard + "', which the connection file does not list";
-      sink.accept(
-          firstShard,
-          change(
-              record,
-              mod,
-              operation,
-              "The row has no shard: its " + SchemaMapper.SHARD_COLUMN + " " + fault));
+      sink.store(change.fated(choice.fate(), choice.why()), choice.fate() == Change.Fate.RETRY);
     }
   }
 
-  private static Change change(
-      StreamRecord.Data record, StreamRecord.Mod mod, Operation operation, @Nullable String fault) {
-    return new Change(
-        record.origin(),
-        record.table(),
-        operation,
-        mod.keys(),
-        operation == Operation.DELETE ? Row.EMPTY : mod.newValues(),
-        fault);
-  }
-
-  private Optional<Layout> layoutOf(String name) {
-    if (!layouts.containsKey(name)) {
-      schema
-          .get()
+  /** Reads the schema again when a record that is later than the last reading does not fit it. */
+  private Optional<SpannerTable> tableOf(StreamRecord.Data record) {
+    Layout known = layouts.get(record.table());
+    boolean unknown =
+        known == null || !known.columns().containsAll(record.mods().get(0).newValues().columns());
+    if (unknown
+        ? record.at().isAfter(loadedAt)
+        : chooser.lacksShardColumn(requireNonNull(known).table())
+            && record.at().isAfter(loadedAt.plus(RELOAD_INTERVAL))) {
+      Instant now = migration.spanner().now();
+      SchemaReader.read(migration.spanner())
           .forEach(
               table ->
                   layouts.put(
                       table.name(),
-                      mapper.shardColumnOf(table).map(column -> new Layout(table, column.name()))));
+                      new Layout(
+                          table,
+                          table.columns().stream().map(SpannerColumn::name).collect(toSet()))));
+      loadedAt = now;
     }
-    return layouts.computeIfAbsent(name, dropped -> Optional.empty());
+    return Optional.ofNullable(layouts.get(record.table())).map(Layout::table);
   }
 }

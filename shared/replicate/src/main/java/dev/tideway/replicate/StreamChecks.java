@@ -16,33 +16,36 @@ final class StreamChecks {
   private static final ImmutableList<String> FILTERS =
       ImmutableList.of("exclude_insert", "exclude_update", "exclude_delete", "exclude_ttl_deletes");
 
+  static final String CAPTURE_OLD_VALUES =
+      "value_capture_type = '" + Router.ROWS_WITH_OLD_VALUES + "'";
+
   private StreamChecks() {}
+
+  static String alter(StreamDefinition stream, Dialect dialect, String option) {
+    return "ALTER CHANGE STREAM %s SET %s(%s)"
+        .formatted(stream.name(), dialect == Dialect.POSTGRESQL ? "" : "OPTIONS ", option);
+  }
+
+  private static String create(String name, Dialect dialect) {
+    return "CREATE CHANGE STREAM %s FOR ALL %s (%s)"
+        .formatted(name, dialect == Dialect.POSTGRESQL ? "WITH" : "OPTIONS", CAPTURE_OLD_VALUES);
+  }
 
   static StreamDefinition require(SpannerDatabase spanner, String name) {
     return StreamDefinition.read(spanner, name)
         .orElseThrow(
             () ->
                 new PreflightException(
-                    "Spanner has no change stream %s. Check changeStreamName, or run: CREATE CHANGE STREAM %s FOR ALL %s (value_capture_type = '%s')"
-                        .formatted(
-                            name,
-                            name,
-                            spanner.dialect() == Dialect.POSTGRESQL ? "WITH" : "OPTIONS",
-                            Router.ROWS_WITH_OLD_VALUES)));
+                    "Spanner has no change stream %s. Check changeStreamName, or run: %s"
+                        .formatted(name, create(name, spanner.dialect()))));
   }
 
   static void check(StreamDefinition stream, Dialect dialect, Findings findings) {
-    UnaryOperator<String> alter =
-        option ->
-            "Run: ALTER CHANGE STREAM %s SET %s(%s)"
-                .formatted(stream.name(), dialect == Dialect.POSTGRESQL ? "" : "OPTIONS ", option);
+    UnaryOperator<String> alter = option -> "Run: " + alter(stream, dialect, option);
     if (!Router.WHOLE_ROW_CAPTURE.contains(stream.captureType())) {
       findings.problem(
           "Change stream %s captures %s, which leaves out unchanged columns. %s"
-              .formatted(
-                  stream.name(),
-                  stream.captureType(),
-                  alter.apply("value_capture_type = '" + Router.ROWS_WITH_OLD_VALUES + "'")));
+              .formatted(stream.name(), stream.captureType(), alter.apply(CAPTURE_OLD_VALUES)));
     }
     FILTERS.stream()
         .filter(stream::isOn)
@@ -53,8 +56,8 @@ final class StreamChecks {
                         .formatted(stream.name(), filter, alter.apply(filter + " = false"))));
     if (stream.options().getOrDefault("partition_mode", "").startsWith("MUTABLE")) {
       findings.problem(
-          "Change stream %s uses mutable key ranges, which Tideway does not read. Create one without partition_mode."
-              .formatted(stream.name()));
+          "Change stream %s uses mutable key ranges, which Tideway does not read. Make another, and name it in changeStreamName: %s"
+              .formatted(stream.name(), create(stream.name() + "_2", dialect)));
     }
   }
 
@@ -67,7 +70,7 @@ final class StreamChecks {
         throw e;
       }
       throw new PreflightException(
-          "Change stream %s does not reach back to %s (%s). If the shards equal Spanner at a time that it covers, start there with --restart --startTimestamp=TIME."
+          "Change stream %s does not reach back to %s (%s). If the shards equal Spanner at a time that it covers, start there with --restart --startTimestamp=TIME. To keep more from now on, raise its retention_period with ALTER CHANGE STREAM."
               .formatted(name, from, e.detail()));
     }
   }

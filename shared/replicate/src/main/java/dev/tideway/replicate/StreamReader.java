@@ -84,7 +84,8 @@ final class StreamReader {
     }
   }
 
-  private final class Distributor implements PartitionMerge.Sink {
+  private final class Distributor implements PartitionMerge.Sink, Router.Sink {
+    private final Map<String, List<Change>> byShard = new HashMap<>();
     private final Map<String, ShardFeed.Hold> holds;
     private final Instant through;
     private final Stopwatch sinceTick = Stopwatch.createStarted();
@@ -95,14 +96,32 @@ final class StreamReader {
     }
 
     @Override
+    public void send(String shard, Change change) {
+      byShard.computeIfAbsent(shard, unused -> new ArrayList<>()).add(change);
+    }
+
+    /**
+     * The first shard stores it. If that one is past it, a shard that is being caught up may be the
+     * one that it belongs to.
+     */
+    @Override
+    public void store(Change change, boolean unsteady) {
+      Predicate<String> isDue =
+          shard ->
+              holds.containsKey(shard)
+                  && holds.get(shard).start.isBefore(change.origin().commitTime());
+      String first = router.firstShard();
+      send(
+          !unsteady || isDue.test(first)
+              ? first
+              : holds.keySet().stream().filter(isDue).findAny().orElse(first),
+          change);
+    }
+
+    @Override
     public void completed(Instant watermark, List<StreamRecord.Data> records) {
-      Map<String, List<Change>> byShard = new HashMap<>();
-      records.forEach(
-          record ->
-              router.route(
-                  record,
-                  (shard, change) ->
-                      byShard.computeIfAbsent(shard, unused -> new ArrayList<>()).add(change)));
+      byShard.clear();
+      records.forEach(record -> router.route(record, this));
       // Shards with no change hear of the time now and then, not at every commit.
       if (watermark.equals(through) || sinceTick.elapsed().compareTo(TICK) >= 0) {
         holds.keySet().forEach(shard -> byShard.putIfAbsent(shard, List.of()));

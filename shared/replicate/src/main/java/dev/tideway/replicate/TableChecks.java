@@ -2,66 +2,79 @@ package dev.tideway.replicate;
 
 import dev.tideway.core.schema.ColumnMapping;
 import dev.tideway.core.schema.SourceColumn;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.schema.SourceType;
 import dev.tideway.core.schema.TableMapping;
+import dev.tideway.core.value.SpannerType;
+import dev.tideway.core.value.ValueKind;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
+import java.util.TreeSet;
 
-/** What stands in the way of replicating into one table. */
+/** What stands in the way of replicating into one table, and what is worth knowing. */
 final class TableChecks {
   private TableChecks() {}
 
-  static List<String> problems(TableMapping table) {
-    if (!table.problems().isEmpty()) {
-      return table.problems();
-    }
-    List<String> problems = new ArrayList<>(table.typeProblems());
+  /** A transformer may give what Spanner cannot. */
+  static List<String> problems(TableMapping table, boolean transformed) {
+    List<String> problems = new ArrayList<>(table.problems());
     String name = table.source().name();
-    if (!table.source().transactional()) {
+    if (table.source().has(SourceTable.Trait.NO_TRANSACTIONS)) {
       problems.add(
           "Source table %s has no transactions, so a shard could be left half written. Run: ALTER TABLE %s ENGINE=InnoDB"
               .formatted(name, name));
     }
-    if (!hasSameKey(table)) {
-      problems.add(
-          "The key of %s is %s in the source and %s in Spanner. This version of Tideway replicates only tables whose keys agree, the shard column aside."
-              .formatted(name, table.source().key(), table.spanner().key()));
-    }
-    table.sourceOnlyColumns().stream()
-        .filter(SourceColumn::mandatory)
-        .forEach(
-            column ->
-                problems.add(
-                    "%s.%s needs a value in the source, and Spanner has no such column. Give it a default, or add it to Spanner."
-                        .formatted(name, column.name())));
-    for (ColumnMapping column : table.columns()) {
-      boolean inKey = table.spanner().key().contains(column.spanner().name());
-      if (column.spanner().generated() && !inKey && !column.source().generated()) {
-        problems.add(
-            "%s.%s is generated in Spanner, so the change stream lacks its value. Make it generated in the source too, or ordinary in Spanner."
-                .formatted(name, column.source().name()));
-      }
+    if (!transformed) {
+      problems.addAll(needsForTransformer(table));
     }
     return problems;
   }
 
-  private static boolean hasSameKey(TableMapping table) {
-    Set<String> sourceKey = new HashSet<>();
-    for (String part : table.source().key()) {
-      Optional<ColumnMapping> column =
-          table.bySourceName(part).filter(found -> !found.source().generated());
-      if (column.isEmpty()) {
-        return false;
+  private static List<String> needsForTransformer(TableMapping table) {
+    List<String> needs = new ArrayList<>(table.typeProblems());
+    for (SourceColumn column : table.sourceOnlyColumns()) {
+      String name = table.source().name() + "." + column.name();
+      if (table.source().key().contains(column.name())) {
+        needs.add(
+            name
+                + " is part of the source's key, and Spanner has no such column. Add it to Spanner.");
+      } else if (column.mandatory()) {
+        needs.add(
+            name
+                + " needs a value in the source, and Spanner has no such column. Give it a default, or add it to Spanner.");
       }
-      sourceKey.add(column.get().spanner().name());
     }
-    List<String> spannerKey = table.spanner().key();
-    return spannerKey.containsAll(sourceKey)
-        && spannerKey.stream()
-            .allMatch(
-                part ->
-                    sourceKey.contains(part) || table.isShardColumn(table.spanner().column(part)));
+    return needs;
+  }
+
+  static List<String> warnings(Target target, boolean transformed) {
+    List<String> warnings = new ArrayList<>();
+    String name = target.table.name();
+    if (transformed) {
+      needsForTransformer(target.mapping)
+          .forEach(
+              need ->
+                  warnings.add(
+                      need + " Its changes are rejected unless the transformer fills it."));
+    }
+    if (!target.triggerTargets.isEmpty()) {
+      warnings.add(
+          "Triggers or rules of %s write to %s. Unless the application makes the same changes in Spanner, drop them."
+              .formatted(name, String.join(", ", new TreeSet<>(target.triggerTargets))));
+    }
+    if (target.isKeyless()) {
+      warnings.add(
+          "Source table %s has no key, so each update or delete searches it for the row."
+              .formatted(name));
+    }
+
+    return warnings;
+  }
+
+  static boolean keepsFewerPlaces(ColumnMapping column) {
+    SourceType type = column.source().type();
+    return (type.kind() == ValueKind.DECIMAL || type.kind() == ValueKind.TIMESTAMP)
+        && type.capacity().places() < 9
+        && column.spanner().type() != SpannerType.INT64;
   }
 }

@@ -1,22 +1,32 @@
 package dev.tideway.replicate;
 
-import dev.tideway.core.schema.SourceColumn;
+import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.RowKey;
-import dev.tideway.spanner.stream.Operation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change as a write to the source. Its values, of which a delete has only those, start with the
- * key.
+ * A change as a write to the source.
+ *
+ * @param row what to write or, for a delete, what identifies the row
+ * @param owners what identifies the rows that it may replace; null when the row with its key is
+ *     surely its own
  */
 record Write(
     Change change,
-    ShardSchema.Target target,
-    List<SourceColumn> columns,
-    List<@Nullable Object> values,
-    RowKey key) {
-  boolean isDelete() {
-    return change.operation() == Operation.DELETE;
+    Target target,
+    boolean isDelete,
+    SourceRow row,
+    @Nullable List<SourceRow> owners) {
+  RowKey key() {
+    return row.key(target.table);
+  }
+
+  Write withOwners(@Nullable List<SourceRow> others) {
+    return new Write(change, target, isDelete, row, others);
+  }
+
+  Write withRow(SourceRow other) {
+    return new Write(change, target, isDelete, other, owners);
   }
 }

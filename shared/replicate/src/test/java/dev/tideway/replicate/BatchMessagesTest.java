@@ -19,6 +19,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,7 +41,7 @@ class BatchMessagesTest {
             IntStream.range(0, values.length).mapToObj(i -> "c" + i).toList(),
             Arrays.asList(values));
     Change change =
-        new Change(
+        Change.of(
             new Origin(TIME, "txn", "00000001", 2, "tag"),
             "t",
             Operation.UPDATE,
@@ -56,7 +57,15 @@ class BatchMessagesTest {
         List.of(
             change,
             new Change(
-                change.origin(), "u", Operation.DELETE, change.keys(), Row.EMPTY, "no shard")));
+                change.origin(),
+                "u",
+                Operation.DELETE,
+                change.keys(),
+                Row.EMPTY,
+                row,
+                Set.of("c0"),
+                Change.Fate.REJECT,
+                "no shard")));
   }
 
   private Batch receive(byte[] message) {

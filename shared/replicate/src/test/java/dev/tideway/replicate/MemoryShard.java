@@ -15,8 +15,11 @@ import dev.tideway.core.source.RowCursor;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.Source;
+import dev.tideway.core.source.SourceRow;
+import dev.tideway.core.value.RowKey;
 import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueKind;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +41,7 @@ final class MemoryShard implements Source {
           List.of(),
           0);
 
+  private static final String KEYS_AGREE = "The keys agree, and nothing objects to a row";
   private static final SourceType INTEGER =
       new SourceType() {
         @Override
@@ -71,10 +75,9 @@ final class MemoryShard implements Source {
   public List<SourceTable> readSchema() {
     List<SourceColumn> columns =
         Stream.of("id", "v")
-            .map(name -> new SourceColumn(name, "bigint", INTEGER, true, false, false))
+            .map(name -> new SourceColumn(name, "bigint", INTEGER, true, false, false, false))
             .toList();
-    return List.of(
-        new SourceTable("t", "", columns, List.of("id"), false, List.of(), true, false, "", 0));
+    return List.of(SourceTable.plain("t", columns, List.of("id")));
   }
 
   @Override
@@ -87,13 +90,39 @@ final class MemoryShard implements Source {
       }
 
       @Override
-      public void upsert(SourceTable table, List<SourceColumn> columns, List<Object[]> values) {
-        values.forEach(row -> rows.put((Long) row[0], (Long) row[1]));
+      public void upsert(SourceTable table, List<SourceRow> values) {
+        values.forEach(row -> rows.put((Long) row.values().get(0), (Long) row.values().get(1)));
       }
 
       @Override
-      public void delete(SourceTable table, List<Object[]> keys, List<Referrer> guarded) {
-        keys.forEach(key -> rows.remove((Long) key[0]));
+      public void delete(SourceTable table, List<SourceRow> keys, List<Referrer> guarded) {
+        keys.forEach(key -> rows.remove((Long) key.values().get(0)));
+      }
+
+      @Override
+      public Map<RowKey, SourceRow> lock(
+          SourceTable table, List<SourceColumn> columns, List<SourceRow> keys) {
+        throw new AssertionError(KEYS_AGREE);
+      }
+
+      @Override
+      public long count(SourceTable table, SourceRow values) {
+        throw new AssertionError(KEYS_AGREE);
+      }
+
+      @Override
+      public boolean changeOne(SourceTable table, SourceRow values, Optional<SourceRow> changes) {
+        throw new AssertionError(KEYS_AGREE);
+      }
+
+      @Override
+      public void attemptTogether(Collection<SourceTable> schema, Writes writes) {
+        throw new AssertionError(KEYS_AGREE);
+      }
+
+      @Override
+      public boolean isCurrent(Collection<SourceTable> tables) {
+        return true;
       }
 
       @Override
@@ -102,9 +131,9 @@ final class MemoryShard implements Source {
       }
 
       @Override
-      public void commit(Checkpoint next) {
+      public void commit(Optional<Checkpoint> next) {
         if (nextCommit != Fault.ROLLS_BACK) {
-          contents = new Contents(rows, Optional.of(next));
+          contents = new Contents(rows, next);
         }
         if (nextCommit != Fault.NONE) {
           throw new OutageException(nextCommit.name(), null);
@@ -142,8 +171,11 @@ final class MemoryShard implements Source {
   }
 
   @Override
-  public void createCheckpointTable(CheckpointId id) {
-    throw new AssertionError("It has one");
+  public void ensureCheckpointTable(CheckpointId id) {}
+
+  @Override
+  public Object interpret(SourceColumn column, Object returned) {
+    return returned;
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.Shards;
 import dev.tideway.core.store.LocalFileStore;
+import dev.tideway.spanner.Versions;
 import dev.tideway.spanner.stream.Operation;
 import dev.tideway.spanner.stream.Origin;
 import dev.tideway.spanner.stream.Row;
@@ -27,6 +28,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -50,11 +52,14 @@ class WriterRulePropertyTest {
   private final BatchWriter writer =
       new BatchWriter(
           SETTINGS,
-          new Shards(List.of(shard)),
+          new ShardViews(
+              new Shards(List.of(shard)),
+              new SchemaMapper(NameRules.NONE, ValueRules.EXACT),
+              Optional.empty(),
+              () -> List.of(MemoryShard.SPANNER_TABLE)),
+          new Versions(null),
           metadata,
-          new LocalFileStore(),
-          new SchemaMapper(NameRules.NONE, ValueRules.EXACT),
-          () -> List.of(MemoryShard.SPANNER_TABLE));
+          new LocalFileStore());
   private final Epoch epoch =
       state.begin(Optional.empty(), new Epoch(2, "s", START, "", Set.of(), Map.of()));
   private final NavigableMap<Instant, List<Change>> history = new TreeMap<>();
@@ -92,6 +97,18 @@ class WriterRulePropertyTest {
 
     assertThat(checkpoint().through()).isEqualTo(history.lastKey());
     requireSnapshot();
+  }
+
+  @Test
+  void aWriterThatHasNotHeardOfANewEpochStillLeavesItsShardAlone() {
+    Change change = change(START.plusSeconds(1), Operation.INSERT, 1, 1);
+    writer.write(new Batch(epoch.id(), "", epoch.origin().through(), START, clock, List.of()));
+    MemoryShard.Contents restarted =
+        new MemoryShard.Contents(
+            Map.of(), Optional.of(new Checkpoint(epoch.id() + 1, START, 0, 0)));
+    shard.contents = restarted;
+    writer.write(new Batch(epoch.id(), "", START, START.plusSeconds(1), clock, List.of(change)));
+    assertThat(shard.contents).isEqualTo(restarted);
   }
 
   private void misbehave() {
@@ -157,7 +174,7 @@ class WriterRulePropertyTest {
         operation == Operation.DELETE
             ? Row.EMPTY
             : new Row(List.of("v"), List.of(Long.toString(value)));
-    return new Change(
+    return Change.of(
         new Origin(at, "txn", "0", 1, ""),
         "t",
         operation,

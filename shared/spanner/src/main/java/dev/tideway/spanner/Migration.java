@@ -5,6 +5,7 @@ import dev.tideway.core.Findings;
 import dev.tideway.core.Surroundings;
 import dev.tideway.core.Threads;
 import dev.tideway.core.mapping.NameRules;
+import dev.tideway.core.plugin.ShardFetcher;
 import dev.tideway.core.plugin.Transformer;
 import dev.tideway.core.schema.SchemaMapper;
 import dev.tideway.core.schema.SchemaMapping;
@@ -39,6 +40,7 @@ public final class Migration implements AutoCloseable {
   private final SchemaMapper mapper;
   private final Shards shards;
   private final Supplier<Optional<Transformer>> transformer;
+  private final Supplier<Optional<ShardFetcher>> fetcher;
   private final SpannerEndpoint endpoint;
   private final SpannerDatabase spanner;
   private final MetadataStore metadata;
@@ -64,6 +66,7 @@ public final class Migration implements AutoCloseable {
     this.mapper = new SchemaMapper(names.orElseThrow(), ValueRules.of(settings));
     this.shards = opened.orElseThrow();
     this.transformer = Suppliers.memoize(() -> Transformer.load(settings, staged));
+    this.fetcher = Suppliers.memoize(() -> ShardFetcher.load(settings, staged));
     this.endpoint = new SpannerEndpoint(settings, surroundings.environment());
     this.spanner = endpoint.database(settings.databasePath());
     this.metadata = new SpannerMetadata(endpoint.database(settings.metadataPath()));
@@ -77,10 +80,6 @@ public final class Migration implements AutoCloseable {
     return files;
   }
 
-  public StagedFiles staged() {
-    return staged;
-  }
-
   public Shards shards() {
     return shards;
   }
@@ -92,6 +91,11 @@ public final class Migration implements AutoCloseable {
   /** Loads it on the first call. */
   public Optional<Transformer> transformer() {
     return transformer.get();
+  }
+
+  /** Loads it on the first call. */
+  public Optional<ShardFetcher> fetcher() {
+    return fetcher.get();
   }
 
   public SpannerDatabase spanner() {

@@ -4,7 +4,9 @@ import com.google.api.gax.grpc.GrpcCallContext;
 import com.google.common.base.Ascii;
 import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.ReadRequest;
+import com.google.spanner.v1.StructType;
 import com.google.spanner.v1.TransactionSelector;
+import dev.tideway.spanner.stream.Row;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,18 +39,27 @@ public final class Reads {
 
   /** Rows by lower-case column name, with every value as text and NULL as empty. */
   public List<Map<String, String>> queryText(String sql) {
-    RowStream stream = stream(new Query(sql));
     List<Map<String, String>> rows = new ArrayList<>();
-    for (List<@Nullable Object> values : stream.drain()) {
-      Map<String, String> row = new HashMap<>();
-      for (int i = 0; i < values.size(); i++) {
-        row.put(
-            Ascii.toLowerCase(stream.metadata().getRowType().getFields(i).getName()),
-            Objects.toString(values.get(i), ""));
-      }
-      rows.add(row);
+    for (Row row : queryRows(new Query(sql))) {
+      Map<String, String> texts = new HashMap<>();
+      row.toMap()
+          .forEach(
+              (name, value) -> texts.put(Ascii.toLowerCase(name), Objects.toString(value, "")));
+      rows.add(texts);
     }
     return rows;
+  }
+
+  public List<Row> queryRows(Query query) {
+    RowStream stream = stream(query);
+    List<List<@Nullable Object>> rows = stream.drain();
+    List<String> names =
+        rows.isEmpty()
+            ? List.of()
+            : stream.metadata().getRowType().getFieldsList().stream()
+                .map(StructType.Field::getName)
+                .toList();
+    return rows.stream().map(values -> new Row(names, values)).toList();
   }
 
   public RowStream stream(String table, List<String> columns, KeySet keys) {

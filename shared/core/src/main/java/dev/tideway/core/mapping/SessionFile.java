@@ -3,6 +3,8 @@ package dev.tideway.core.mapping;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.google.common.collect.Maps;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.store.FileStore;
@@ -24,7 +26,7 @@ record SessionFile(
     @Nullable Map<String, Table> spSchema,
     @Nullable Map<String, SyntheticKey> syntheticPKeys) {
   record Table(
-      @JsonProperty(required = true) String name,
+      @JsonProperty(required = true) @JsonSetter(nulls = Nulls.FAIL) String name,
       @Nullable List<String> colIds,
       @Nullable Map<String, Column> colDefs,
       @Nullable String shardIdColumn) {
@@ -37,7 +39,7 @@ record SessionFile(
     }
   }
 
-  record Column(@JsonProperty(required = true) String name) {}
+  record Column(@JsonProperty(required = true) @JsonSetter(nulls = Nulls.FAIL) String name) {}
 
   record SyntheticKey(@Nullable String colId) {}
 

@@ -77,7 +77,8 @@ final class Plugins {
               + e
               + (root.equals(e) || e.toString().contains(root.toString())
                   ? ""
-                  : ", caused by " + root));
+                  : ", caused by " + root),
+          e);
     } catch (LinkageError | AssertionError | StackOverflowError e) {
       throw new TidewayException(
           name + " cannot run: " + e + ". Check that its JARs hold all that it needs.", e);

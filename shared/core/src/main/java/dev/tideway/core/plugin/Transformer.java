@@ -6,14 +6,23 @@ import com.google.cloud.teleport.v2.spanner.utils.ISpannerMigrationTransformer;
 import com.google.cloud.teleport.v2.spanner.utils.MigrationTransformationRequest;
 import com.google.cloud.teleport.v2.spanner.utils.MigrationTransformationResponse;
 import com.google.common.base.Strings;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import dev.tideway.core.settings.MappingSettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.store.StagedFiles;
 import dev.tideway.core.value.ValueException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,9 +52,39 @@ public final class Transformer {
         .map(Transformer::new);
   }
 
+  /** Differs when its code does. */
+  public String fingerprint() {
+    Hasher hasher = Hashing.sha256().newHasher().putUnencodedChars(plugin.getClass().getName());
+    if (plugin.getClass().getClassLoader() instanceof URLClassLoader loader) {
+      for (URL jar : loader.getURLs()) {
+        // By content, as building the same code again makes another file.
+        try (JarFile entries = new JarFile(URI.create(jar.toString()).getPath())) {
+          entries.stream()
+              .filter(entry -> !entry.getName().startsWith("META-INF/"))
+              .mapToLong(JarEntry::getCrc)
+              .sorted()
+              .forEach(hasher::putLong);
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+    }
+    return hasher.hash().toString();
+  }
+
   public Optional<Map<String, @Nullable Object>> toSpanner(
       String sourceTable, Map<String, @Nullable Object> row, String shard) throws ValueException {
     return overlay(() -> plugin.toSpannerRow(request(sourceTable, row, shard, INSERT)));
+  }
+
+  public Optional<Map<String, @Nullable Object>> toSource(
+      String spannerTable, Map<String, @Nullable Object> row, String shard, String event)
+      throws ValueException {
+    // The reverse template's name for a lone shard that has no id.
+    return overlay(
+        () ->
+            plugin.toSourceRow(
+                request(spannerTable, row, shard.isEmpty() ? "single_shard" : shard, event)));
   }
 
   /**

@@ -11,6 +11,8 @@ import dev.tideway.core.Json;
 /** One line of a dead-letter file, and what has come of trying it again. */
 public final class Letter {
   private static final String CAUSE = "error_message";
+  private static final String TRIES = "_metadata_retry_count";
+  private static final String EARLIER_TRIES = "_metadata_historical_retry_count";
 
   /** From the best to the worst. */
   public enum Outcome {
@@ -51,6 +53,24 @@ public final class Letter {
     settle(curable ? Outcome.WAITING : Outcome.REJECTED);
     edited |= !cause().equals(cause);
     ((ObjectNode) json).put(CAUSE, cause);
+  }
+
+  /**
+   * Counts a try that failed, as the reverse template does. True when that was the last one
+   * allowed.
+   */
+  boolean countTry(int maxTries) {
+    ObjectNode message = (ObjectNode) message();
+    long tries = message.path(TRIES).asLong() + 1;
+    boolean last = maxTries > 0 && tries >= maxTries;
+    message.put("isRetryRecord", true).put(TRIES, last ? 0 : tries);
+    if (last) {
+      message
+          .put(EARLIER_TRIES, message.path(EARLIER_TRIES).asLong() + tries)
+          .put("_metadata_error", cause());
+    }
+    edited = true;
+    return last;
   }
 
   public Outcome outcome() {

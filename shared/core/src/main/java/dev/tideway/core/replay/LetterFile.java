@@ -40,20 +40,21 @@ final class LetterFile {
   }
 
   List<Letter> with(Letter.Outcome outcome) {
-    return letters.stream().filter(letter -> letter.outcome() == outcome).toList();
+    return letters.stream()
+        .filter(letter -> letter.outcome() == outcome && !gone.contains(letter))
+        .toList();
   }
 
   void move(List<Letter> leaving, String directory) {
     if (!leaving.isEmpty()) {
       byte[] content = join(leaving);
       // Named by content, so that a repeat after a crash replaces its own file and no other.
-      files.write(
-          FileStore.join(
-              directory,
-              "replay-"
-                  + Hashing.sha256().hashBytes(content).toString().substring(0, 24)
-                  + ".json"),
-          content);
+      String name =
+          FileStore.nameOf(path)
+              .replaceFirst(
+                  "(-from-\\w+)?(\\.json)?$",
+                  "-from-" + Hashing.sha256().hashBytes(content).toString().substring(0, 24));
+      files.write(FileStore.join(directory, name + ".json"), content);
       gone.addAll(leaving);
     }
   }

@@ -2,7 +2,11 @@ package dev.tideway.core.replay;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
+import dev.tideway.core.settings.ReplicateSettings;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +23,9 @@ public final class Replay {
   private static final int MAX_LISTED = 20;
 
   private final FileStore files;
-  private final String directory;
+  private final DeadLetters deadLetters;
+  private final int maxTries;
+  private long givenUp;
   private final List<Replayer> replayers;
   private final Map<Letter.Outcome, Long> settled = new EnumMap<>(Letter.Outcome.class);
   private final Map<String, Left> left = new TreeMap<>();
@@ -42,9 +48,10 @@ public final class Replay {
   /** What stays in one file. */
   private record Left(long waiting, long rejected, long unreadable, List<String> problems) {}
 
-  public Replay(FileStore files, String directory, List<Replayer> replayers) {
+  public Replay(FileStore files, Settings settings, List<Replayer> replayers) {
     this.files = files;
-    this.directory = directory;
+    this.deadLetters = new DeadLetters(files, settings.replicateDeadLetterDirectory());
+    this.maxTries = settings.get(ReplicateSettings.MAX_RETRIES);
     this.replayers = replayers;
   }
 
@@ -61,7 +68,7 @@ public final class Replay {
     }
     return new Summary(
         count(Letter.Outcome.APPLIED),
-        left.values().stream().mapToLong(file -> file.waiting() + file.rejected()).sum(),
+        givenUp + left.values().stream().mapToLong(file -> file.waiting() + file.rejected()).sum(),
         count(Letter.Outcome.FILTERED),
         count(Letter.Outcome.OBSOLETE),
         left.values().stream().mapToLong(Left::unreadable).sum(),
@@ -88,7 +95,16 @@ public final class Replay {
       }
     }
     // The letter may be the last copy of a row, so even an obsolete one is kept.
-    file.move(file.with(Letter.Outcome.OBSOLETE), FileStore.join(directory, "obsolete"));
+    file.move(
+        file.with(Letter.Outcome.OBSOLETE), FileStore.join(deadLetters.directory(), "obsolete"));
+    if (path.startsWith(deadLetters.path(DeadLetters.Folder.RETRY) + "/")) {
+      List<Letter> hopeless = new ArrayList<>(file.with(Letter.Outcome.REJECTED));
+      file.with(Letter.Outcome.WAITING).stream()
+          .filter(letter -> !left.containsKey(path) && letter.countTry(maxTries))
+          .forEach(hopeless::add);
+      file.move(hopeless, deadLetters.path(DeadLetters.Folder.SEVERE));
+      givenUp += hopeless.size();
+    }
     file.save();
     file.letters().forEach(letter -> settled.merge(letter.outcome(), 1L, Long::sum));
     List<String> problems =

@@ -2,6 +2,7 @@ package dev.tideway.core.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hasher;
@@ -230,7 +231,7 @@ public final class ToSpanner {
   /** Shaped like a random UUID, but the same whenever the row is read. */
   private String syntheticKey(Key key) {
     Hasher hasher = Hashing.sha256().newHasher();
-    Iterables.concat(List.of(shard, table.source().name()), key.parts())
+    Iterables.concat(List.of(shard, Ascii.toLowerCase(table.spanner().name())), key.parts())
         .forEach(part -> hasher.putInt(part.length()).putString(part, UTF_8));
     ByteBuffer bits = ByteBuffer.wrap(hasher.hash().asBytes());
     return new UUID((bits.getLong() & ~0xF000L) | 0x4000L, (bits.getLong() >>> 2) | Long.MIN_VALUE)

@@ -19,11 +19,6 @@ public record ColumnMapping(
     boolean keepsValuesApart) {
   /** A wire value as the source column would hold it. */
   public @Nullable Object toSource(@Nullable Object wire) throws ValueException {
-    Object value = codec.fromWire(wire);
-    if (value == null && !source.nullable()) {
-      // Left to the database, an auto-increment or timestamp column would make up a value.
-      throw new ValueException("the value is NULL, which the column does not allow");
-    }
-    return value == null ? null : source.type().fit(value);
+    return source.fit(codec.fromWire(wire));
   }
 }

@@ -1,6 +1,7 @@
 package dev.tideway.core.schema;
 
 import java.util.List;
+import java.util.Set;
 
 /**
  * A table of the source.
@@ -8,22 +9,46 @@ import java.util.List;
  * @param name preceded by its schema and a dot, unless that is the shard's own
  * @param schema empty for the shard's own
  * @param key the primary key, else a unique index of NOT NULL columns, else empty
- * @param otherUniqueKeys whether any other unique index can object to a row
- * @param inherited whether other tables inherit from it; their rows are not its own
+ * @param otherUniqueKeys the columns of each other unique index, without any expressions
+ * @param triggerTargets the names, as they are spelled there, of the tables that its triggers write
+ *     to
  * @param partitionOf the table whose rows include its own; empty when there is none
  * @param estimatedRows a statistic, which may be far off
+ * @param version changes whenever its definition does
  */
 public record SourceTable(
     String name,
     String schema,
     List<SourceColumn> columns,
     List<String> key,
-    boolean otherUniqueKeys,
+    List<List<String>> otherUniqueKeys,
     List<ForeignKey> foreignKeys,
-    boolean transactional,
-    boolean inherited,
+    Set<Trait> traits,
+    Set<String> triggerTargets,
     String partitionOf,
-    long estimatedRows) {
+    long estimatedRows,
+    String version) {
+  /** What sets a table apart from a plain one. */
+  public enum Trait {
+    NO_TRANSACTIONS,
+    /** Other tables inherit from it. Their rows are not its own. */
+    INHERITED,
+    /** Or rules. */
+    TRIGGERS,
+    /** The user may not see its triggers, if it has any. */
+    HIDDEN_TRIGGERS,
+    DEFERRABLE_KEY
+  }
+
+  public static SourceTable plain(String name, List<SourceColumn> columns, List<String> key) {
+    return new SourceTable(
+        name, "", columns, key, List.of(), List.of(), Set.of(), Set.of(), "", 0, "");
+  }
+
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
   public String nameInSchema() {
     return schema.isEmpty() ? name : name.substring(schema.length() + 1);
   }

@@ -2,6 +2,8 @@ package dev.tideway.core.schema;
 
 import dev.tideway.core.value.SpannerType;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +20,16 @@ public record SpannerColumn(
     boolean nullable,
     boolean generated,
     String defaultValue) {
+  private static final Pattern LENGTH = Pattern.compile("[\\w ]+\\((\\d{1,9})\\)");
+
   public boolean hasDefault() {
     return !defaultValue.isEmpty();
+  }
+
+  /** The declared length of a STRING or of BYTES. */
+  public int maxLength() {
+    Matcher length = LENGTH.matcher(typeName);
+    return length.matches() ? Integer.parseInt(length.group(1)) : Integer.MAX_VALUE;
   }
 
   /** A column like one of this array's elements. */

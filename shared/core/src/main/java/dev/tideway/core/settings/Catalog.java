@@ -1,7 +1,6 @@
 package dev.tideway.core.settings;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
 import java.util.List;
 
 /** Every setting that Tideway has. */
@@ -86,19 +85,6 @@ public final class Catalog {
           CopySettings.ALL,
           "Replicate",
           ReplicateSettings.ALL);
-
-  /** The templates' parameters that Tideway lacks. To ignore one could change a job's result. */
-  static final ImmutableSet<String> UNSUPPORTED =
-      ImmutableSet.of(
-          "shardingCustomJarPath",
-          "shardingCustomClassName",
-          "shardingCustomParameters",
-          "dlqGcsPubSubSubscription",
-          "dlqRetryMinutes",
-          "dlqMaxRetryCount",
-          "skipDirectoryName",
-          "filterEventsDirectoryName",
-          "runMode");
 
   private Catalog() {}
 

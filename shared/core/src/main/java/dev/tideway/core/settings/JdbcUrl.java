@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A jdbc: URL in the place of a connection file. Errors never quote it, as it may hold a password.
  */
 final class JdbcUrl {
-  private static final Pattern SCHEME = Pattern.compile("jdbc:(\\w+):.*", Pattern.DOTALL);
+  private static final Pattern SCHEME = Pattern.compile("(?i)jdbc:(\\w+):.*", Pattern.DOTALL);
   private static final Pattern PARTS =
       Pattern.compile(
           "(jdbc:[\\w:]+://)(?:([^:@/?]*)(?::([^/?]*))?@)?([^/?]*)/([^?]+)(?:\\?(.*))?");

@@ -1,6 +1,7 @@
 package dev.tideway.core.settings;
 
 import com.google.common.collect.ImmutableList;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
@@ -20,7 +21,7 @@ public final class ReplicateSettings {
           "endTimestamp", "The last commit time to replicate. Default: run until stopped.");
   public static final Setting<Boolean> SHARDED =
       Setting.flag(
-          "isShardedMigration", "Route by migration_shard_id even when there is one shard.");
+          "isShardedMigration", "Look for each change's shard even when there is only one.");
   public static final Setting<String> FILTRATION =
       Setting.choice(
               "filtrationMode",
@@ -43,8 +44,52 @@ public final class ReplicateSettings {
               "maxShardConnections",
               1,
               Integer.MAX_VALUE,
-              "Connections that a process may hold to one shard. It never needs more than 2.")
-          .orElse("2");
+              "Connections to one shard, over the whole job. One process uses at most 2.")
+          .orElse("10000");
+  public static final Setting<List<String>> FETCHER_JARS =
+      Setting.paths("shardingCustomJarPath", "The JARs that hold a shard fetcher.");
+  public static final Setting<String> FETCHER_CLASS =
+      Setting.text("shardingCustomClassName", "CLASS", "The shard fetcher's class.");
+  public static final Setting<String> FETCHER_PARAMETERS =
+      Setting.verbatim("shardingCustomParameters", "Given to the shard fetcher's init.");
+  public static final Setting<String> SKIP_FOLDER =
+      folder(
+              "skipDirectoryName",
+              "The shard id that skips a change, and the folder where such changes go.")
+          .orElse("skip");
+  public static final Setting<String> FILTERED_FOLDER =
+      folder(
+              "filterEventsDirectoryName",
+              "The folder for changes that the transformer filters out.")
+          .orElse("filteredEvents");
+  public static final Setting<Duration> RETRY_INTERVAL =
+      Setting.matching(
+              "dlqRetryMinutes",
+              "(?=.*[1-9])\\d{1,5}(\\.\\d{1,3})?",
+              "a number above 0",
+              "Minutes between tries of the letters in retry/.")
+          .labelled("N")
+          .map(minutes -> Duration.ofMillis(Math.round(Double.parseDouble(minutes) * 60_000)))
+          .orElse("10");
+  public static final Setting<Integer> MAX_RETRIES =
+      Setting.number(
+              "dlqMaxRetryCount",
+              0,
+              Integer.MAX_VALUE,
+              "Tries after which a letter moves from retry/ to severe/; 0 means never.")
+          .orElse("500");
+  public static final Setting<String> NOTIFICATIONS =
+      Setting.matching(
+          "dlqGcsPubSubSubscription",
+          "projects/[^/]+/subscriptions/[^/]+",
+          "projects/P/subscriptions/S",
+          "A pull subscription to the bucket's notifications. A file that arrives in retry/ is tried at once.");
+  public static final Setting<String> RUN_MODE =
+      Setting.choice(
+              "runMode",
+              List.of("regular", "retryDLQ", "retryAllDLQ"),
+              "Replicate; or try severe/ once and end; or try retry/ too.")
+          .orElse("regular");
 
   static final ImmutableList<Setting<?>> ALL =
       ImmutableList.of(
@@ -54,8 +99,25 @@ public final class ReplicateSettings {
           SHARDED,
           FILTRATION,
           SHADOW_PREFIX,
+          MAX_SHARD_CONNECTIONS,
+          FETCHER_JARS,
+          FETCHER_CLASS,
+          FETCHER_PARAMETERS,
           DEAD_LETTER_DIRECTORY,
-          MAX_SHARD_CONNECTIONS);
+          SKIP_FOLDER,
+          FILTERED_FOLDER,
+          RETRY_INTERVAL,
+          MAX_RETRIES,
+          NOTIFICATIONS,
+          RUN_MODE);
 
   private ReplicateSettings() {}
+
+  private static Setting<String> folder(String name, String description) {
+    return Setting.matching(
+        name,
+        "(?!(severe|retry|obsolete|tmp_batches)$)\\w[\\w.-]*",
+        "a folder's name, other than severe, retry and obsolete",
+        description);
+  }
 }

@@ -124,7 +124,7 @@ public record Setting<T>(
     if (text.matches("gs://[^/]+(/.*)?")) {
       return text;
     }
-    checkArgument(!text.matches("(?s)(\\w+://|jdbc:).*"), "gs://BUCKET/PATH or a local path");
+    checkArgument(!text.matches("(?si).*(\\w://|jdbc:).*"), "gs://BUCKET/PATH or a local path");
     return Path.of(text).toAbsolutePath().normalize().toString();
   }
 
@@ -144,6 +144,10 @@ public record Setting<T>(
 
   Setting<T> alias(String... names) {
     return new Setting<>(name, List.of(names), label, tidier, parser, fallback, description);
+  }
+
+  Setting<T> labelled(String other) {
+    return new Setting<>(name, aliases, other, tidier, parser, fallback, description);
   }
 
   Setting<T> orElse(String value) {

@@ -49,12 +49,7 @@ public final class Settings {
         if (!text.isBlank()) {
           accept(known.get(), name, text, values, findings);
         }
-      } else if (Catalog.UNSUPPORTED.stream().anyMatch(name::equalsIgnoreCase)) {
-        if (!text.isBlank()) {
-          findings.problem(
-              name
-                  + " is a parameter of the templates that this version of Tideway does not support. Remove it if the job can do without.");
-        }
+
       } else {
         findings.problem("Unknown setting " + name + ". Did you mean " + nearest(name) + "?");
       }
@@ -205,5 +200,10 @@ public final class Settings {
                 Catalog.METADATA_INSTANCE.name(),
                 find(Catalog.METADATA_INSTANCE).orElseGet(() -> get(Catalog.INSTANCE))))
         .overriddenBy(this);
+  }
+
+  /** One of the folders beside severe/ and retry/. */
+  public String replicateFolder(Setting<String> name) {
+    return FileStore.join(replicateDeadLetterDirectory(), get(name));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tideway.core.source;
 
+import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
@@ -15,9 +16,17 @@ public record ConnectionLimits(int perServer, int perShard) {
     return new ConnectionLimits(limit, limit);
   }
 
-  /** One for the writer, and one so that a redelivery or a look at the checkpoint need not wait. */
-  public static ConnectionLimits forReplication(Settings settings) {
-    return new ConnectionLimits(
-        Integer.MAX_VALUE, Math.min(2, settings.get(ReplicateSettings.MAX_SHARD_CONNECTIONS)));
+  /**
+   * One for the writer, and one so that a redelivery or a look at the checkpoint need not wait. The
+   * processes of a job share its cap evenly.
+   */
+  public static ConnectionLimits forReplication(Settings settings, int processes) {
+    int share = settings.get(ReplicateSettings.MAX_SHARD_CONNECTIONS) / processes;
+    if (share == 0) {
+      throw new PreflightException(
+          "maxShardConnections must be at least %d, as so many processes may connect to a shard."
+              .formatted(processes));
+    }
+    return new ConnectionLimits(Integer.MAX_VALUE, Math.min(2, share));
   }
 }

@@ -1,31 +1,63 @@
 package dev.tideway.core.source;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.value.RowKey;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One transaction on a shard, under its checkpoint's lock. A write touches only the row with
- * exactly its key, whatever the collation. Closing without a commit rolls back.
+ * exactly its key, whatever the collation, and leaves exactly its values there, whatever the
+ * triggers. Closing without a commit rolls back.
  */
 public interface ShardTransaction extends AutoCloseable {
   Optional<Checkpoint> checkpoint();
 
-  /** Inserts or updates rows with distinct keys. The columns start with the key. */
-  void upsert(SourceTable table, List<SourceColumn> columns, List<@Nullable Object[]> rows)
-      throws RowException;
+  /**
+   * Inserts or updates rows of one shape with distinct keys. In a table without a key it inserts.
+   */
+  void upsert(SourceTable table, List<SourceRow> rows) throws RowException;
 
   /** Deletes by key, unless a row still refers to one of them through a key in {@code guarded}. */
-  void delete(SourceTable table, List<@Nullable Object[]> keys, List<Referrer> guarded)
+  void delete(SourceTable table, List<SourceRow> keys, List<Referrer> guarded) throws RowException;
+
+  /** Some columns, the key first, of the rows with these keys. */
+  Map<RowKey, SourceRow> lock(SourceTable table, List<SourceColumn> columns, List<SourceRow> keys)
+      throws RowException;
+
+  /** How many rows have exactly these values, however their type spells them. */
+  long count(SourceTable table, SourceRow values) throws RowException;
+
+  /**
+   * Updates one row that has exactly some values, or with no {@code changes} deletes it. False when
+   * there is none.
+   */
+  @CanIgnoreReturnValue
+  boolean changeOne(SourceTable table, SourceRow values, Optional<SourceRow> changes)
       throws RowException;
 
   /** Runs writes under a savepoint: if the shard objects to a row, none of them remains. */
   void attempt(Writes writes) throws RowException;
 
-  void commit(Checkpoint next);
+  /**
+   * As {@link #attempt}, with the foreign keys among {@code schema} checked only at the end, so
+   * that a cycle can come or go.
+   */
+  void attemptTogether(Collection<SourceTable> schema, Writes writes) throws RowException;
+
+  /**
+   * Whether the tables are still defined as when they were read. One that was written to stays so
+   * until the end.
+   */
+  boolean isCurrent(Collection<SourceTable> tables);
+
+  /** With no checkpoint, the stored one stays. */
+  void commit(Optional<Checkpoint> next);
 
   @Override
   void close();
@@ -33,7 +65,7 @@ public interface ShardTransaction extends AutoCloseable {
   /** A foreign key, and the table that has it. */
   record Referrer(SourceTable table, ForeignKey key) {}
 
-  /** Calls to {@link #upsert} and {@link #delete}. */
+  /** Calls to the methods that write. */
   interface Writes {
     void run() throws RowException;
   }

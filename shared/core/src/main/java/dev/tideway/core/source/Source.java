@@ -3,6 +3,7 @@ package dev.tideway.core.source;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.settings.ShardConfig;
+import dev.tideway.core.value.ValueException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,12 +37,15 @@ public interface Source extends AutoCloseable {
    */
   Map<String, String> logPosition();
 
+  /** The source value that a reverse transformer means by what it returned for a column. */
+  @Nullable Object interpret(SourceColumn column, Object returned) throws ValueException;
+
   boolean isReadOnly();
 
   boolean hasCheckpointTable(CheckpointId id);
 
-  /** When it cannot, the error holds the DDL for an administrator. */
-  void createCheckpointTable(CheckpointId id);
+  /** Creates it if it is missing. When it cannot, the error holds the DDL for an administrator. */
+  void ensureCheckpointTable(CheckpointId id);
 
   /** The committed checkpoint, read without a lock. The table must exist. */
   Optional<Checkpoint> readCheckpoint(CheckpointId id);

@@ -28,10 +28,15 @@ public final class DeadLetters {
 
   /** Returns once the letters are durable. Storing under the same name again replaces them. */
   public void store(Folder folder, String name, List<DeadLetter> letters) {
+    store(path(folder), name, letters);
+  }
+
+  /** The same, in any directory. */
+  public void store(String folder, String name, List<DeadLetter> letters) {
     if (!letters.isEmpty()) {
       ByteArrayOutputStream lines = new ByteArrayOutputStream();
       letters.forEach(letter -> Json.writeLine(letter, lines));
-      files.write(path(folder, name), lines.toByteArray());
+      files.write(FileStore.join(folder, name + ".json"), lines.toByteArray());
     }
   }
 
@@ -42,8 +47,8 @@ public final class DeadLetters {
         .toList();
   }
 
-  private String path(Folder folder, String name) {
-    return FileStore.join(path(folder), name + ".json");
+  public List<String> list(Folder folder) {
+    return files.list(path(folder), "");
   }
 
   public String path(Folder folder) {

@@ -34,6 +34,9 @@ public record Codec(Step encode, Step decode) {
   }
 
   public @Nullable Object toWire(@Nullable Object value) throws ValueException {
+    if (value instanceof Garbled garbled) {
+      throw ValueException.of(garbled, "is not valid text in " + garbled.characterSet());
+    }
     return value == null ? null : encode.apply(value);
   }
 

@@ -1,13 +1,18 @@
 package dev.tideway.core.value;
 
 import com.google.common.base.Ascii;
+import org.jspecify.annotations.Nullable;
 
 /** A value does not fit where it is going. Its row is rejected, and the job goes on. */
 public final class ValueException extends Exception {
   private static final long serialVersionUID = 1;
 
   public ValueException(String reason) {
-    super(reason, null, false, false);
+    this(reason, null);
+  }
+
+  public ValueException(String reason, @Nullable Exception cause) {
+    super(reason, cause, false, false);
   }
 
   /** Says what is wrong with a value, which is shown in short: the dead letter holds it whole. */

@@ -67,18 +67,6 @@ class SettingsTest {
   }
 
   @Test
-  void aTemplateParameterThatWouldChangeTheResultIsRefusedUnlessEmpty() {
-    assertThat(problems(Map.of("runMode", "retryDLQ")))
-        .singleElement()
-        .asString()
-        .contains("does not support");
-    assertThat(
-            Settings.parse(Map.of("shardingCustomJarPath", "", "uniformizationStageCountHint", "3"))
-                .asMap())
-        .isEmpty();
-  }
-
-  @Test
   void metadataDefaultsToTheTargetsInstance() {
     Settings settings =
         Settings.parse(Map.of("projectId", "p", "instanceId", "main", "databaseId", "shop"));

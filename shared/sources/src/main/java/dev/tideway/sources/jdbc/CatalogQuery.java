@@ -2,6 +2,7 @@ package dev.tideway.sources.jdbc;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
@@ -67,6 +68,13 @@ public final class CatalogQuery {
       }
     }
     return rows;
+  }
+
+  /** From a query that gives table_name and version. */
+  public static Map<String, String> versions(
+      Connection connection, String sql, List<String> parameters) throws SQLException {
+    return rows(connection, sql, parameters.toArray(String[]::new)).stream()
+        .collect(toMap(row -> row.text("table_name"), row -> row.text("version"), String::concat));
   }
 
   static Map<String, List<CatalogRow>> group(List<CatalogRow> rows, String label) {

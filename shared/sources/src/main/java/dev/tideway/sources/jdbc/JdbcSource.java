@@ -13,6 +13,8 @@ import dev.tideway.core.source.KeyRange;
 import dev.tideway.core.source.RowCursor;
 import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.Source;
+import dev.tideway.core.value.ValueException;
+import dev.tideway.core.value.ValueKind;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.List;
@@ -77,6 +79,19 @@ final class JdbcSource implements Source {
   }
 
   @Override
+  public @Nullable Object interpret(SourceColumn column, Object returned) throws ValueException {
+    Object literal =
+        returned instanceof byte[]
+            ? returned
+            : SqlFragment.evaluate(
+                returned instanceof Number ? ValueKind.format(returned) : returned.toString(),
+                dialect.hasBackslashEscapes());
+    return literal == null
+        ? null
+        : SqlValues.as(column.type(), literal, dialect.hasBackslashEscapes());
+  }
+
+  @Override
   public void releaseIdle() {
     pool.releaseIdle();
   }
@@ -94,7 +109,10 @@ final class JdbcSource implements Source {
   }
 
   @Override
-  public void createCheckpointTable(CheckpointId id) {
+  public void ensureCheckpointTable(CheckpointId id) {
+    if (hasCheckpointTable(id)) {
+      return;
+    }
     CheckpointTable table = new CheckpointTable(dialect, id);
     try {
       pool.with(

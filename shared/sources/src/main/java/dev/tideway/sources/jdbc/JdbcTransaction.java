@@ -1,15 +1,20 @@
 package dev.tideway.sources.jdbc;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.CheckpointId;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardTransaction;
+import dev.tideway.core.source.SourceRow;
+import dev.tideway.core.value.RowKey;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,19 +26,24 @@ final class JdbcTransaction implements ShardTransaction {
   private final SqlDialect dialect;
   private final CheckpointTable checkpoints;
   private final Connection connection;
+  private final Switches switches;
   private final Optional<Checkpoint> checkpoint;
+  private @Nullable UncheckedKeys unchecked;
+  private int depth;
   private boolean committed;
+
+  private interface TableWork<T> {
+    T run(TableWriter writer) throws SQLException, RowException;
+  }
 
   JdbcTransaction(ShardConnections pool, SqlDialect dialect, CheckpointId id) {
     this.pool = pool;
     this.dialect = dialect;
     this.checkpoints = new CheckpointTable(dialect, id);
     this.connection = pool.borrow();
+    this.switches = new Switches(connection, dialect);
     try {
       connection.setAutoCommit(false);
-      for (String setup : dialect.transactionSetup()) {
-        new Sql(setup).execute(connection);
-      }
       checkpoint = checkpoints.lock(connection);
     } catch (SQLException e) {
       pool.discard(connection);
@@ -50,30 +60,67 @@ final class JdbcTransaction implements ShardTransaction {
   }
 
   @Override
-  public void upsert(SourceTable table, List<SourceColumn> columns, List<@Nullable Object[]> rows)
-      throws RowException {
-    try {
-      new TableWriter(connection, dialect, table).upsert(columns, rows);
-    } catch (SQLException e) {
-      throw objection(table, e);
+  public void upsert(SourceTable table, List<SourceRow> rows) throws RowException {
+    if (unchecked != null) {
+      unchecked.upserted(table, rows);
     }
+    on(
+        table,
+        writer -> {
+          writer.upsert(rows);
+          return rows;
+        });
   }
 
   @Override
-  public void delete(SourceTable table, List<@Nullable Object[]> keys, List<Referrer> guarded)
+  public void delete(SourceTable table, List<SourceRow> keys, List<Referrer> guarded)
       throws RowException {
+    if (unchecked != null) {
+      unchecked.deleted(table, keys);
+    }
+    // Keys that are not checked do not cascade either.
+    on(
+        table,
+        writer -> {
+          writer.delete(keys, unchecked == null ? guarded : List.of());
+          return keys;
+        });
+  }
+
+  @Override
+  public Map<RowKey, SourceRow> lock(
+      SourceTable table, List<SourceColumn> columns, List<SourceRow> keys) throws RowException {
+    return on(table, writer -> writer.lock(columns, keys));
+  }
+
+  @Override
+  public long count(SourceTable table, SourceRow values) throws RowException {
+    return on(table, writer -> writer.count(values));
+  }
+
+  @Override
+  public boolean changeOne(SourceTable table, SourceRow values, Optional<SourceRow> changes)
+      throws RowException {
+    if (unchecked != null) {
+      unchecked.upserted(table, List.of(values));
+    }
+    return on(table, writer -> writer.changeOne(values, changes));
+  }
+
+  @CanIgnoreReturnValue
+  private <T> T on(SourceTable table, TableWork<T> work) throws RowException {
     try {
-      new TableWriter(connection, dialect, table).delete(keys, guarded);
+      return work.run(new TableWriter(connection, dialect, switches, table));
     } catch (SQLException e) {
-      throw objection(table, e);
+      throw objection("write to " + table.name() + " on", e);
     }
   }
 
-  private RowException objection(SourceTable table, SQLException error) {
+  private RowException objection(String action, SQLException error) {
     return switch (dialect.classify(error)) {
       case BAD_DATA -> new RowException(ShardConnections.describe(error), false);
       case CONFLICT -> new RowException(ShardConnections.describe(error), true);
-      case OUTAGE, LOGIN, OTHER -> throw pool.failure("write to " + table.name() + " on", error);
+      case OUTAGE, LOGIN, OTHER -> throw pool.failure(action, error);
     };
   }
 
@@ -82,7 +129,7 @@ final class JdbcTransaction implements ShardTransaction {
     try {
       Savepoint savepoint = connection.setSavepoint();
       try {
-        writes.run();
+        runDeferring(writes);
       } catch (RowException e) {
         // This fails if the server has rolled back everything, and the lock with it.
         connection.rollback(savepoint);
@@ -95,10 +142,64 @@ final class JdbcTransaction implements ShardTransaction {
     }
   }
 
-  @Override
-  public void commit(Checkpoint next) {
+  /**
+   * What can be deferred is checked at the end of the outermost attempt: at the commit it could not
+   * name its row.
+   */
+  private void runDeferring(Writes writes) throws RowException {
+    Optional<SqlDialect.Switch> checks = dialect.deferrableChecks().filter(unused -> depth == 0);
+    depth++;
     try {
-      checkpoints.save(connection, next);
+      if (checks.isPresent()) {
+        new Sql(checks.get().off()).execute(connection);
+      }
+      writes.run();
+      if (checks.isPresent()) {
+        new Sql(checks.get().on()).execute(connection);
+      }
+    } catch (SQLException e) {
+      throw objection(WRITE, e);
+    } finally {
+      depth--;
+    }
+  }
+
+  @Override
+  public void attemptTogether(Collection<SourceTable> schema, Writes writes) throws RowException {
+    UncheckedKeys keys = new UncheckedKeys(dialect, schema);
+    attempt(
+        () -> {
+          unchecked = keys;
+          try {
+            if (!switches.runWithout(dialect.foreignKeyChecks(), writes::run)) {
+              throw new RowException("This user may not put off foreign keys", true);
+            }
+            keys.check(connection);
+          } catch (SQLException e) {
+            throw objection(WRITE, e);
+          } finally {
+            unchecked = null;
+          }
+        });
+  }
+
+  @Override
+  public boolean isCurrent(Collection<SourceTable> tables) {
+    try {
+      Map<String, String> versions =
+          tables.isEmpty() ? Map.of() : dialect.versions(connection, tables);
+      return tables.stream().allMatch(table -> table.version().equals(versions.get(table.name())));
+    } catch (SQLException e) {
+      throw pool.failure("read the schema of", e);
+    }
+  }
+
+  @Override
+  public void commit(Optional<Checkpoint> next) {
+    try {
+      if (next.isPresent()) {
+        checkpoints.save(connection, next.get());
+      }
       connection.commit();
       committed = true;
     } catch (SQLException e) {
@@ -112,9 +213,13 @@ final class JdbcTransaction implements ShardTransaction {
       if (!committed) {
         connection.rollback();
       }
-      pool.giveBack(connection);
+      if (switches.areAllOn()) {
+        pool.giveBack(connection);
+        return;
+      }
     } catch (SQLException e) {
-      pool.discard(connection);
+      // The server rolls back what a lost connection leaves.
     }
+    pool.discard(connection);
   }
 }

@@ -14,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -39,6 +40,7 @@ public final class JdbcType implements SourceType, Cloneable {
   private Rendering rendering;
   private UnaryOperator<String> select = UnaryOperator.identity();
   private String placeholder = "?";
+  private BinaryOperator<String> equality = (column, value) -> column + " = " + value;
   private Codec.Step fitter = value -> value;
   private Capacity capacity = Capacity.ANY;
   private boolean comparesExactly = true;
@@ -100,6 +102,11 @@ public final class JdbcType implements SourceType, Cloneable {
   /** The database may hold two values equal that are not identical. */
   public JdbcType comparingLoosely() {
     return with(type -> type.comparesExactly = false);
+  }
+
+  /** The SQL condition, given a column and a placeholder, that they are the very same value. */
+  public JdbcType equalWhen(BinaryOperator<String> sql) {
+    return with(type -> type.equality = sql);
   }
 
   public JdbcType withoutZone() {
@@ -204,6 +211,10 @@ public final class JdbcType implements SourceType, Cloneable {
 
   String placeholder() {
     return placeholder;
+  }
+
+  String equalTo(String column) {
+    return equality.apply(column, placeholder);
   }
 
   boolean comparesExactly() {

@@ -7,6 +7,7 @@ import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.Key;
 import dev.tideway.core.source.KeyRange;
+import dev.tideway.core.value.Garbled;
 import dev.tideway.core.value.OddValue;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
@@ -52,6 +53,14 @@ final class KeyOrder implements RowOrder {
 
   @Override
   public List<String> parts(List<?> values) {
+    if (values.stream().anyMatch(Garbled.class::isInstance)) {
+      throw new TidewayException(
+          "The key "
+              + values
+              + " of "
+              + table.name()
+              + " is not valid in its character set. Correct it in the source.");
+    }
     return values.stream()
         .map(
             value ->

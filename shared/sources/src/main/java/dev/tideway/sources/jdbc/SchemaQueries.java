@@ -2,6 +2,7 @@ package dev.tideway.sources.jdbc;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
@@ -16,52 +17,85 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
- * Four queries that describe a schema. Each takes the schema's name and gives {@code table_name}.
+ * The queries that describe a schema. Each takes the schema's name and gives {@code table_name}.
  *
- * @param tables gives other_schema, transactional, inherited, partition_of and estimated_rows
- * @param columns gives column_name, type_name, nullable, is_generated and has_default, in order
- * @param uniqueKeys gives key_name, column_name, is_primary and is_partial, a row a column; a key
- *     is partial when it is not simply over whole columns of all rows
+ * @param tables gives other_schema, partition_of, estimated_rows, and no_transactions, inherited
+ *     and hidden_triggers
+ * @param columns gives column_name, type_name, nullable, is_generated, has_default and insert_only,
+ *     in order
+ * @param uniqueKeys gives key_name, column_name, is_primary, is_deferrable and is_partial, a row a
+ *     column; a key is partial when it is not simply over whole columns of all rows
  * @param foreignKeys gives key_name, column_name, parent_table, parent_column and cascades, a row a
  *     column
+ * @param triggers gives body, a row for each trigger or rule
  */
-public record SchemaQueries(String tables, String columns, String uniqueKeys, String foreignKeys) {
+public record SchemaQueries(
+    String tables, String columns, String uniqueKeys, String foreignKeys, String triggers) {
+  private static final Pattern WRITTEN_TABLE =
+      Pattern.compile(
+          "(?i)\\b(?:into|update|delete\\s+from)\\s+(?:only\\s+|ignore\\s+)?(?:[`\"]?\\w+[`\"]?\\.)?[`\"]?(\\w+)");
+
+  /**
+   * {@code versions} were read first, so that a table that changes meanwhile counts as outdated.
+   */
   public List<SourceTable> read(
-      Connection connection, String schema, Function<CatalogRow, JdbcType> types)
+      Connection connection,
+      String schema,
+      Map<String, String> versions,
+      Function<CatalogRow, JdbcType> types)
       throws SQLException {
     var columnRows = CatalogQuery.byTable(connection, columns, schema);
     var keyRows = CatalogQuery.byTable(connection, uniqueKeys, schema);
     var referenceRows = CatalogQuery.byTable(connection, foreignKeys, schema);
+    var triggerRows = CatalogQuery.byTable(connection, triggers, schema);
     List<SourceTable> found = new ArrayList<>();
-    CatalogQuery.byTable(connection, tables, schema)
-        .forEach(
-            (name, rows) -> {
-              List<SourceColumn> described =
-                  columnRows.getOrDefault(name, List.of()).stream()
-                      .map(row -> column(row, types.apply(row)))
-                      .toList();
-              var keys = byKey(keyRows, name);
-              Optional<List<CatalogRow>> key = chooseKey(keys, described);
-              boolean onlyKey =
-                  keys.size() == 1
-                      && key.isPresent()
-                      && key.get().stream().noneMatch(part -> part.flag("is_partial"));
-              CatalogRow table = rows.get(0);
-              found.add(
-                  new SourceTable(
-                      name,
-                      table.text("other_schema"),
-                      described,
-                      texts(key.orElse(List.of()), "column_name"),
-                      !onlyKey,
-                      byKey(referenceRows, name).stream().map(SchemaQueries::foreignKey).toList(),
-                      table.flag("transactional"),
-                      table.flag("inherited"),
-                      table.text("partition_of"),
-                      Math.max(0, table.number("estimated_rows"))));
-            });
+    for (CatalogRow table : CatalogQuery.rows(connection, tables, schema)) {
+      String name = table.text("table_name");
+      List<SourceColumn> described =
+          columnRows.getOrDefault(name, List.of()).stream()
+              .map(row -> column(row, types.apply(row)))
+              .toList();
+      var keys = byKey(keyRows, name);
+      List<CatalogRow> key = chooseKey(keys, described).orElse(List.of());
+      List<String> bodies = texts(triggerRows.getOrDefault(name, List.of()), "body");
+      Map<SourceTable.Trait, Boolean> traits =
+          Map.of(
+              SourceTable.Trait.NO_TRANSACTIONS, table.flag("no_transactions"),
+              SourceTable.Trait.INHERITED, table.flag("inherited"),
+              SourceTable.Trait.HIDDEN_TRIGGERS, table.flag("hidden_triggers"),
+              SourceTable.Trait.TRIGGERS, !bodies.isEmpty(),
+              SourceTable.Trait.DEFERRABLE_KEY,
+                  key.stream().anyMatch(part -> part.flag("is_deferrable")));
+      found.add(
+          new SourceTable(
+              name,
+              table.text("other_schema"),
+              described,
+              texts(key, "column_name"),
+              keys.stream()
+                  .filter(
+                      other ->
+                          !other.equals(key)
+                              || other.stream().anyMatch(part -> part.flag("is_partial")))
+                  .map(
+                      other ->
+                          texts(other, "column_name").stream()
+                              .filter(column -> !column.isEmpty())
+                              .toList())
+                  .toList(),
+              byKey(referenceRows, name).stream().map(SchemaQueries::foreignKey).toList(),
+              Set.copyOf(Maps.filterValues(traits, Boolean.TRUE::equals).keySet()),
+              bodies.stream()
+                  .flatMap(body -> WRITTEN_TABLE.matcher(body).results())
+                  .map(written -> written.group(1))
+                  .collect(toSet()),
+              table.text("partition_of"),
+              Math.max(0, table.number("estimated_rows")),
+              versions.getOrDefault(name, "")));
+    }
     return found;
   }
 
@@ -74,7 +108,8 @@ public record SchemaQueries(String tables, String columns, String uniqueKeys, St
         type,
         nullable,
         generated,
-        !nullable && !generated && !row.flag("has_default"));
+        !nullable && !generated && !row.flag("has_default"),
+        row.flag("insert_only"));
   }
 
   /**

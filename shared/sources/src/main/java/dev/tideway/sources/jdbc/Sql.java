@@ -1,8 +1,11 @@
 package dev.tideway.sources.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.schema.SourceColumn;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -69,9 +72,7 @@ final class Sql {
   PreparedStatement prepare(Connection connection) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(text.toString());
     try {
-      for (int i = 0; i < types.size(); i++) {
-        types.get(i).bind(statement, i + 1, values.get(i));
-      }
+      bindTo(statement);
       return statement;
     } catch (SQLException | RuntimeException e) {
       statement.close();
@@ -79,9 +80,35 @@ final class Sql {
     }
   }
 
-  void execute(Connection connection) throws SQLException {
+  /** Returns the number of rows that it matched. */
+  @CanIgnoreReturnValue
+  int execute(Connection connection) throws SQLException {
     try (PreparedStatement statement = prepare(connection)) {
       statement.execute();
+      return statement.getUpdateCount();
+    }
+  }
+
+  /** Runs statements in order. Neighbours with the same text go as one batch. */
+  static void executeAll(Connection connection, List<Sql> statements) throws SQLException {
+    for (int next = 0; next < statements.size(); ) {
+      StringBuilder text = statements.get(next).text;
+      try (PreparedStatement batch = connection.prepareStatement(text.toString())) {
+        for (; next < statements.size() && statements.get(next).text.compareTo(text) == 0; next++) {
+          statements.get(next).bindTo(batch);
+          batch.addBatch();
+        }
+        batch.executeBatch();
+      } catch (BatchUpdateException e) {
+        // Its own message quotes the whole statement.
+        throw requireNonNullElse(e.getNextException(), e);
+      }
+    }
+  }
+
+  private void bindTo(PreparedStatement statement) throws SQLException {
+    for (int i = 0; i < types.size(); i++) {
+      types.get(i).bind(statement, i + 1, values.get(i));
     }
   }
 

@@ -4,8 +4,10 @@ import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Everything in which one SQL database differs from the next, for one shard. */
 public interface SqlDialect {
@@ -71,6 +73,13 @@ public interface SqlDialect {
 
   List<SourceTable> readSchema(Connection connection) throws SQLException;
 
+  /**
+   * By table, text that changes whenever its definition does. It covers at least these tables, or
+   * all when none is given.
+   */
+  Map<String, String> versions(Connection connection, Collection<SourceTable> tables)
+      throws SQLException;
+
   ErrorKind classify(SQLException error);
 
   /** Whether {@code (a, b) > (?, ?)} is answered from an index. */
@@ -91,8 +100,24 @@ public interface SqlDialect {
   /** Whether {@link #onExistingKey} also fires on a table's other unique indexes. */
   boolean upsertFiresOnAnyUniqueKey();
 
-  /** Statements that begin each writing transaction. */
-  List<String> transactionSetup();
+  /** Statements that turn a behaviour off, and on again. */
+  record Switch(String off, String on) {}
+
+  /** For the immediate checking of constraints that can be deferred. */
+  Optional<Switch> deferrableChecks();
+
+  Switch foreignKeyChecks();
+
+  Optional<Switch> triggers();
+
+  /**
+   * Follows the table in an UPDATE or a DELETE, and its SET, so that one row that meets the
+   * condition is changed.
+   */
+  String whereOne(SourceTable table, String condition);
+
+  /** Whether a backslash escapes within a plain string literal, and double quotes make one too. */
+  boolean hasBackslashEscapes();
 
   /** A query for one boolean: whether the server refuses writes. */
   String readOnlyQuery();

@@ -1,165 +1,221 @@
 package dev.tideway.sources.jdbc;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.tideway.core.schema.ForeignKey;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardTransaction;
+import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.RowKey;
 import dev.tideway.core.value.Sizes;
+import dev.tideway.core.value.ValueKind;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Multi-row writes to one table that touch only the rows with exactly their keys. Rows start with
- * their key.
+ * Writes to one table, in as few statements as leave exactly the wanted values in exactly the rows
+ * with their keys.
  */
 final class TableWriter {
   private static final int MAX_ROWS = 1000;
   private static final int MAX_PARAMETERS = 30_000;
   private static final long MAX_BYTES = 1 << 20;
+  private static final JdbcType COUNT =
+      JdbcType.of(ValueKind.INTEGER, JdbcType::readLong, PreparedStatement::setObject);
 
   private final Connection connection;
   private final SqlDialect dialect;
   private final SourceTable table;
-  private final List<String> key;
-  private final List<JdbcType> keyTypes;
+  private final TableSql sql;
+  private final Switches switches;
   private final boolean exactKey;
 
-  TableWriter(Connection connection, SqlDialect dialect, SourceTable table) {
+  TableWriter(Connection connection, SqlDialect dialect, Switches switches, SourceTable table) {
     this.connection = connection;
     this.dialect = dialect;
+    this.switches = switches;
     this.table = table;
-    this.key = table.key().stream().map(dialect::quote).toList();
-    this.keyTypes = table.keyColumns().stream().map(JdbcType::of).toList();
-    this.exactKey = keyTypes.stream().allMatch(JdbcType::comparesExactly);
+    this.sql = new TableSql(dialect, table);
+    this.exactKey =
+        table.keyColumns().stream().map(JdbcType::of).allMatch(JdbcType::comparesExactly);
   }
 
-  void upsert(List<SourceColumn> columns, List<@Nullable Object[]> rows) throws SQLException {
-    boolean blind = exactKey && !(table.otherUniqueKeys() && dialect.upsertFiresOnAnyUniqueKey());
-    for (List<@Nullable Object[]> chunk : chunks(rows)) {
-      if (blind) {
-        insert(columns, chunk, true);
+  void upsert(List<SourceRow> rows) throws SQLException, RowException {
+    List<SourceColumn> columns = rows.get(0).columns();
+    boolean generatedKey = table.keyColumns().stream().anyMatch(SourceColumn::generated);
+    // An upsert begins as an insert: it runs that one's triggers, and needs all of its values.
+    boolean updatesApart =
+        table.has(SourceTable.Trait.TRIGGERS)
+            || table.has(SourceTable.Trait.DEFERRABLE_KEY)
+            || generatedKey
+            || table.columns().stream()
+                .anyMatch(column -> column.mandatory() && !columns.contains(column));
+    boolean blind =
+        !updatesApart
+            && exactKey
+            && (table.otherUniqueKeys().isEmpty() || !dialect.upsertFiresOnAnyUniqueKey());
+    for (List<SourceRow> chunk : chunks(rows)) {
+      if (table.key().isEmpty() || blind) {
+        sql.insert(chunk, !table.key().isEmpty()).execute(connection);
       } else {
         // An upsert of a new key could land on another row. A plain insert is refused instead.
-        Set<RowKey> present = lockPresent(chunk);
-        var byPresence =
-            chunk.stream().collect(Collectors.partitioningBy(row -> present.contains(keyOf(row))));
-        insert(columns, byPresence.getOrDefault(false, List.of()), false);
-        insert(columns, byPresence.getOrDefault(true, List.of()), true);
-      }
-    }
-  }
-
-  private void insert(List<SourceColumn> columns, List<@Nullable Object[]> rows, boolean orUpdate)
-      throws SQLException {
-    if (rows.isEmpty()) {
-      return;
-    }
-    List<String> names = columns.stream().map(column -> dialect.quote(column.name())).toList();
-    Sql sql =
-        new Sql(
-            dialect.insert(
-                dialect.table(table),
-                names,
-                Sql.repeat("(" + Sql.repeat("?", names.size()) + ")", rows.size())));
-    if (orUpdate) {
-      sql.append(dialect.onExistingKey(key, names.subList(key.size(), names.size())));
-    }
-    sql.bindRows(columns.stream().map(JdbcType::of).toList(), rows).execute(connection);
-  }
-
-  void delete(List<@Nullable Object[]> keys, List<ShardTransaction.Referrer> guarded)
-      throws SQLException, RowException {
-    for (List<@Nullable Object[]> chunk : chunks(keys)) {
-      List<@Nullable Object[]> doomed = chunk;
-      if (!exactKey) {
-        Set<RowKey> present = lockPresent(chunk);
-        doomed = chunk.stream().filter(row -> present.contains(keyOf(row))).toList();
-      }
-      if (!doomed.isEmpty()) {
-        for (ShardTransaction.Referrer referrer : guarded) {
-          requireUnreferenced(doomed, referrer.table(), referrer.key());
+        Set<RowKey> present = lock(table.keyColumns(), chunk).keySet();
+        List<SourceRow> fresh =
+            chunk.stream().filter(row -> !present.contains(row.key(table))).toList();
+        List<SourceRow> known =
+            chunk.stream().filter(row -> present.contains(row.key(table))).toList();
+        if (!fresh.isEmpty()) {
+          sql.insert(fresh, false).execute(connection);
         }
-        whereKeyIn(new Sql("DELETE FROM " + dialect.rowsOf(table)), "", doomed).execute(connection);
+        if (updatesApart) {
+          update(known);
+        } else if (!known.isEmpty()) {
+          sql.insert(known, true).execute(connection);
+        }
+      }
+      if (mayChangeValues()
+          || generatedKey
+          || columns.stream()
+              .anyMatch(column -> column.insertOnly() && !table.key().contains(column.name()))) {
+        restoreValues(chunk);
       }
     }
   }
 
-  private void requireUnreferenced(
-      List<@Nullable Object[]> keys, SourceTable child, ForeignKey reference)
-      throws SQLException, RowException {
-    List<String> links = new ArrayList<>();
-    for (int i = 0; i < reference.columns().size(); i++) {
-      links.add(
-          "c."
-              + dialect.quote(reference.columns().get(i))
-              + " = p."
-              + dialect.quote(reference.parentColumns().get(i)));
+  private boolean mayChangeValues() {
+    return table.has(SourceTable.Trait.TRIGGERS) || table.has(SourceTable.Trait.HIDDEN_TRIGGERS);
+  }
+
+  private void update(List<SourceRow> rows) throws SQLException {
+    Sql.executeAll(connection, rows.stream().flatMap(row -> sql.update(row).stream()).toList());
+  }
+
+  /**
+   * A trigger has run once, as for any writer. Where it changed a value, that is written again,
+   * past the triggers if need be.
+   */
+  private void restoreValues(List<SourceRow> rows) throws SQLException, RowException {
+    List<SourceRow> wrong = differing(rows);
+    if (!wrong.isEmpty() && !table.key().isEmpty()) {
+      List<SourceRow> again = wrong;
+      if (dialect.triggers().isEmpty()
+          || !switches.runWithout(dialect.triggers().get(), () -> update(again))) {
+        update(again);
+      }
+      wrong = differing(again);
     }
-    if (reference.table().equals(table.name())) {
-      links.add(Sql.tuple(prefixed("c.")) + " <> " + Sql.tuple(prefixed("p.")));
-    }
-    Sql sql =
-        new Sql(
-            "SELECT 1 FROM "
-                + dialect.rowsOf(table)
-                + " p JOIN "
-                + dialect.rowsOf(child)
-                + " c ON "
-                + String.join(" AND ", links));
-    if (!whereKeyIn(sql, "p.", keys).append(" LIMIT 1").query(connection, List.of()).isEmpty()) {
+    if (!wrong.isEmpty()) {
       throw new RowException(
-          "Rows of %s that are not being deleted still refer to this row, and %s would cascade onto them"
-              .formatted(reference.table(), reference.name()),
-          true);
+          "After the write, %s does not hold the row's values: a trigger, a rule, or a generated or identity column changed them. %s"
+              .formatted(
+                  table.name(),
+                  dialect.triggers().isPresent()
+                      ? "Disable it, or let this user set session_replication_role"
+                      : "Disable it"),
+          false);
     }
   }
 
-  /** The keys, as stored, of the rows that the database holds equal to these. */
-  private Set<RowKey> lockPresent(List<@Nullable Object[]> rows) throws SQLException {
-    String items =
-        IntStream.range(0, key.size())
-            .mapToObj(i -> keyTypes.get(i).select().apply(key.get(i)))
-            .collect(joining(", "));
-    Sql sql =
-        whereKeyIn(new Sql("SELECT " + items + " FROM " + dialect.rowsOf(table)), "", rows)
-            .append(" FOR UPDATE");
-    return sql.query(connection, keyTypes).stream().map(this::keyOf).collect(toSet());
+  private List<SourceRow> differing(List<SourceRow> rows) throws SQLException {
+    Map<RowKey, SourceRow> stored =
+        table.key().isEmpty() ? Map.of() : lock(rows.get(0).columns(), rows);
+    List<SourceRow> differing = new ArrayList<>();
+    for (SourceRow row : rows) {
+      SourceRow found = stored.get(row.key(table));
+      if ((found == null || !found.includes(row)) && count(row) == 0) {
+        differing.add(row);
+      }
+    }
+    return differing;
   }
 
-  private Sql whereKeyIn(Sql sql, String prefix, List<@Nullable Object[]> rows) {
-    return sql.append(" WHERE ").appendIn(dialect, prefix, table.keyColumns(), rows);
+  void delete(List<SourceRow> keys, List<ShardTransaction.Referrer> guarded)
+      throws SQLException, RowException {
+    for (List<SourceRow> chunk : chunks(keys)) {
+      List<SourceRow> doomed =
+          exactKey
+              ? chunk
+              : List.copyOf(
+                  Maps.filterKeys(
+                          lock(table.keyColumns(), chunk),
+                          chunk.stream().map(row -> row.key(table)).collect(toSet())::contains)
+                      .values());
+      if (doomed.isEmpty()) {
+        continue;
+      }
+      for (ShardTransaction.Referrer referrer : guarded) {
+        if (!sql.findReferrer(doomed, referrer).query(connection, List.of()).isEmpty()) {
+          throw new RowException(
+              "Rows of %s that are not being deleted still refer to this row, and %s would cascade onto them"
+                  .formatted(referrer.table().name(), referrer.key().name()),
+              true);
+        }
+      }
+      sql.delete(doomed).execute(connection);
+      if (mayChangeValues() && !lock(table.keyColumns(), doomed).isEmpty()) {
+        throw new RowException(
+            "A trigger or a rule of " + table.name() + " kept the row from being deleted", false);
+      }
+    }
   }
 
-  private List<String> prefixed(String prefix) {
-    return key.stream().map(prefix::concat).toList();
+  /** The rows that the database holds equal to these, by their keys as stored. */
+  Map<RowKey, SourceRow> lock(List<SourceColumn> columns, List<SourceRow> keys)
+      throws SQLException {
+    Map<RowKey, SourceRow> found = new HashMap<>();
+    for (List<SourceRow> chunk : chunks(keys)) {
+      for (@Nullable Object[] values :
+          sql.lock(columns, chunk).query(connection, Lists.transform(columns, JdbcType::of))) {
+        found.put(
+            RowKey.of(values, table.key().size()), new SourceRow(columns, Arrays.asList(values)));
+      }
+    }
+    return found;
   }
 
-  private RowKey keyOf(@Nullable Object[] row) {
-    return RowKey.of(row, key.size());
+  long count(SourceRow values) throws SQLException {
+    return (Long) requireNonNull(sql.count(values).query(connection, List.of(COUNT)).get(0)[0]);
+  }
+
+  boolean changeOne(SourceRow values, Optional<SourceRow> changes)
+      throws SQLException, RowException {
+    Optional<Sql> statement = sql.changeOne(values, changes);
+    boolean found =
+        statement.isPresent() ? statement.get().execute(connection) > 0 : count(values) > 0;
+    if (found
+        && changes.isPresent()
+        && table.key().isEmpty()
+        && (mayChangeValues()
+            || changes.get().columns().stream().anyMatch(SourceColumn::insertOnly))) {
+      restoreValues(List.of(changes.get()));
+    }
+    return found;
   }
 
   /** Pieces that fit a statement's limits on parameters and size. */
-  private static List<List<@Nullable Object[]>> chunks(List<@Nullable Object[]> rows) {
-    List<List<@Nullable Object[]>> chunks = new ArrayList<>();
+  static List<List<SourceRow>> chunks(List<SourceRow> rows) {
+    List<List<SourceRow>> chunks = new ArrayList<>();
     int start = 0;
     long bytes = 0;
     for (int i = 0; i < rows.size(); i++) {
-      long size = Sizes.of(rows.get(i));
+      long size = Sizes.of(rows.get(i).values());
       int count = i - start;
       if (count > 0
           && (count == MAX_ROWS
-              || (count + 1) * rows.get(i).length > MAX_PARAMETERS
+              || (count + 1) * rows.get(i).values().size() > MAX_PARAMETERS
               || bytes + size > MAX_BYTES)) {
         chunks.add(rows.subList(start, i));
         start = i;

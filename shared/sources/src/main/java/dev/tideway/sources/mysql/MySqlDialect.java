@@ -12,15 +12,16 @@ import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.settings.ShardConfig;
 import dev.tideway.sources.jdbc.CatalogQuery;
-import dev.tideway.sources.jdbc.SchemaQueries;
 import dev.tideway.sources.jdbc.SqlDialect;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** How to connect to MySQL, and its SQL. */
@@ -36,8 +37,8 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
    */
   private static final ImmutableSet<Integer> BAD_DATA =
       ImmutableSet.of(
-          1048, 1118, 1264, 1265, 1267, 1270, 1271, 1292, 1366, 1367, 1406, 1644, 1690, 3140, 3157,
-          3819, 3854, 3988);
+          1048, 1118, 1264, 1265, 1267, 1270, 1271, 1292, 1364, 1366, 1367, 1406, 1416, 1526, 1644,
+          3037, 3616, 3617, 3643, 3751, 1690, 3140, 3157, 3819, 3854, 3988);
 
   /** Unique and foreign keys. */
   private static final ImmutableSet<Integer> CONFLICT =
@@ -49,39 +50,6 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
    */
   private static final ImmutableSet<Integer> OUTAGE =
       ImmutableSet.of(1040, 1053, 1203, 1205, 1213, 1290, 1317, 1836);
-
-  private static final SchemaQueries SCHEMA =
-      new SchemaQueries(
-          """
-      SELECT t.table_name AS table_name, e.transactions = 'YES' AS transactional,
-        0 AS inherited, '' AS other_schema, '' AS partition_of, t.table_rows AS estimated_rows
-      FROM information_schema.tables t LEFT JOIN information_schema.engines e USING (engine)
-      WHERE t.table_schema = ? AND t.table_type = 'BASE TABLE'
-      """,
-          """
-      SELECT table_name, column_name, column_type AS type_name, data_type, column_key,
-        character_maximum_length AS max_length, character_octet_length AS max_bytes,
-        numeric_precision, numeric_scale, datetime_precision, is_nullable = 'YES' AS nullable,
-        generation_expression <> '' AS is_generated,
-        column_default IS NOT NULL OR extra LIKE '%auto_increment%' AS has_default
-      FROM information_schema.columns WHERE table_schema = ? ORDER BY ordinal_position
-      """,
-          """
-      SELECT table_name, index_name AS key_name, column_name, index_name = 'PRIMARY' AS is_primary,
-        sub_part IS NOT NULL OR column_name IS NULL AS is_partial
-      FROM information_schema.statistics WHERE table_schema = ? AND non_unique = 0
-      ORDER BY index_name, seq_in_index
-      """,
-          """
-      SELECT k.table_name AS table_name, k.constraint_name AS key_name, k.column_name AS column_name,
-        k.referenced_table_name AS parent_table, k.referenced_column_name AS parent_column,
-        r.delete_rule NOT IN ('RESTRICT', 'NO ACTION') AS cascades
-      FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
-        ON r.constraint_schema = k.constraint_schema AND r.constraint_name = k.constraint_name
-        AND r.table_name = k.table_name
-      WHERE k.table_schema = ? AND k.referenced_table_schema = k.table_schema
-      ORDER BY k.constraint_name, k.ordinal_position
-      """);
 
   @Override
   public String url() {
@@ -98,6 +66,8 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
     properties.put("useServerPrepStmts", "true");
     properties.put("emulateUnsupportedPstmts", "false");
     properties.put("characterEncoding", "UTF-8");
+    // Java's tables for other character sets lack some of the server's characters.
+    properties.put("characterSetResults", "UTF-8");
     properties.put("tinyInt1isBit", "false");
     // A silent reconnect would go on without the transaction or the session's settings.
     properties.put("autoReconnect", "false");
@@ -106,8 +76,8 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
         .keySet()
         .removeAll(
             List.of(
-                "characterSetResults",
                 "connectionCollation",
+                "useAffectedRows",
                 "maxRows",
                 "padCharsWithSpace",
                 "useCursorFetch"));
@@ -132,8 +102,18 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
             .getOrDefault("zeroDateTimeBehavior", "")
             .replace("_", "")
             .equalsIgnoreCase("convertToNull");
-    return SCHEMA.read(
-        connection, shard.database(), column -> MySqlTypes.of(column, nullsZeroDates));
+    return MySqlCatalog.QUERIES.read(
+        connection,
+        shard.database(),
+        versions(connection, List.of()),
+        column -> MySqlTypes.of(column, nullsZeroDates));
+  }
+
+  @Override
+  public Map<String, String> versions(Connection connection, Collection<SourceTable> tables)
+      throws SQLException {
+    return MySqlCatalog.versions(
+        connection, shard.database(), tables.stream().map(SourceTable::name).toList());
   }
 
   @Override
@@ -236,8 +216,28 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
   }
 
   @Override
-  public List<String> transactionSetup() {
-    return List.of();
+  public Optional<Switch> deferrableChecks() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Switch foreignKeyChecks() {
+    return new Switch("SET foreign_key_checks = 0", "SET foreign_key_checks = 1");
+  }
+
+  @Override
+  public Optional<Switch> triggers() {
+    return Optional.empty();
+  }
+
+  @Override
+  public String whereOne(SourceTable table, String condition) {
+    return " WHERE " + condition + " LIMIT 1";
+  }
+
+  @Override
+  public boolean hasBackslashEscapes() {
+    return true;
   }
 
   @Override

@@ -9,6 +9,7 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Longs;
 import dev.tideway.core.value.Codec;
+import dev.tideway.core.value.Garbled;
 import dev.tideway.core.value.JsonText;
 import dev.tideway.core.value.Numbers;
 import dev.tideway.core.value.Rendering;
@@ -49,7 +50,9 @@ final class MySqlTypes {
           ResultSet::getBigDecimal,
           (statement, at, value) -> statement.setBigDecimal(at, (BigDecimal) value));
   private static final JdbcType TEXT =
-      JdbcType.of(ValueKind.TEXT, ResultSet::getString, MySqlTypes::bindText).comparingLoosely();
+      JdbcType.of(ValueKind.TEXT, ResultSet::getString, MySqlTypes::bindText)
+          .comparingLoosely()
+          .equalWhen("CAST(CONVERT(%s USING utf8mb4) AS BINARY) = CAST(%s AS BINARY)"::formatted);
   private static final JdbcType BYTES =
       JdbcType.of(
               ValueKind.BYTES,
@@ -77,7 +80,7 @@ final class MySqlTypes {
     int digits = (int) column.number("datetime_precision");
     long length = column.number("max_length");
     boolean nulls = nullsZeroDates && !column.text("column_key").equals("PRI");
-    JdbcType text = TEXT.holding(length, 0);
+    JdbcType text = inCharacterSet(column.text("character_set_name")).holding(length, 0);
     JdbcType bytes = BYTES.holding(length, 0);
     return switch (column.text("data_type")) {
       case "tinyint", "smallint", "mediumint" -> INTEGER.renderedAs(Rendering.INT);
@@ -106,6 +109,7 @@ final class MySqlTypes {
       case "set" -> labelled(declared, true).holding(length, 0).listing(TEXT, SET_AS_LIST);
       case "json" ->
           JdbcType.of(ValueKind.JSON, ResultSet::getString, MySqlTypes::bindText)
+              .equalWhen("%s = CAST(%s AS JSON)"::formatted)
               .fitting(
                   value -> {
                     JsonText.requireMachineNumbers((String) value);
@@ -135,6 +139,22 @@ final class MySqlTypes {
           Spatial.type();
       default -> TEXT;
     };
+  }
+
+  /** The server would give a question mark for bytes that such a character set does not define. */
+  private static JdbcType inCharacterSet(String name) {
+    if (!name.matches("(?!utf|ucs2|latin1$)\\w+")) {
+      return TEXT;
+    }
+    String markedText =
+        "IF(CAST(CONVERT(CONVERT(%1$s USING utf8mb4) USING %2$s) AS BINARY) = CAST(%1$s AS BINARY), CONCAT('=', CONVERT(%1$s USING utf8mb4)), CONCAT('!', HEX(%1$s)))";
+    return TEXT.selecting(column -> markedText.formatted(column, name))
+        .reading(
+            JdbcType.parsing(
+                marked ->
+                    marked.startsWith("=")
+                        ? marked.substring(1)
+                        : new Garbled(marked.substring(1), name)));
   }
 
   private static JdbcType timestamp(int digits, boolean nullsZero) {

@@ -46,6 +46,7 @@ final class Spatial {
             (row, at) -> read(row.getBytes(at)),
             (statement, at, value) -> statement.setBytes(at, bytesOfFitted(value)))
         .comparingLoosely()
+        .equalWhen("CAST(%s AS BINARY) = %s"::formatted)
         .fitting(value -> toText(toBytes(value)))
         .inBytesAs(
             new Codec(Spatial::toBytes, bytes -> toText((byte[]) bytes))

@@ -1,6 +1,12 @@
 package dev.tideway.sources.postgresql;
 
+import dev.tideway.sources.jdbc.CatalogQuery;
 import dev.tideway.sources.jdbc.SchemaQueries;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * The queries that describe a PostgreSQL database. Their parameter is the one schema to read; empty
@@ -26,7 +32,7 @@ final class PostgreSqlCatalog {
       new SchemaQueries(
           TABLES
               + """
-      SELECT c.table_name, c.other_schema, true AS transactional,
+      SELECT c.table_name, c.other_schema, false AS no_transactions, false AS hidden_triggers,
         c.relkind = 'r' AND c.relhassubclass AS inherited,
         CASE WHEN c.relispartition THEN
           (SELECT table_name FROM named WHERE id = pg_partition_root(c.id)) END AS partition_of,
@@ -52,7 +58,7 @@ final class PostgreSqlCatalog {
         format_type(t.base_oid, -1) AS cast_name, COALESCE(e.base_type, t.base_type) AS base_type,
         e.typdelim AS delimiter, GREATEST(a.atttypmod, t.modifier, e.modifier) AS modifier,
         NOT a.attnotnull AS nullable, a.attgenerated <> '' AS is_generated,
-        a.atthasdef OR a.attidentity <> '' AS has_default,
+        a.atthasdef OR a.attidentity <> '' AS has_default, a.attidentity = 'a' AS insert_only,
         COALESCE(l.collisdeterministic, true) AS exact_collation, scale(1::money::numeric) AS money_scale
       FROM named c
       JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum > 0 AND NOT a.attisdropped
@@ -64,7 +70,7 @@ final class PostgreSqlCatalog {
           TABLES
               + """
       SELECT c.table_name, i.indexrelid::regclass::text AS key_name, a.attname AS column_name,
-        i.indisprimary AS is_primary,
+        i.indisprimary AS is_primary, NOT i.indimmediate AS is_deferrable,
         i.indpred IS NOT NULL OR i.indexprs IS NOT NULL OR NOT i.indisvalid AS is_partial
       FROM named c
       JOIN pg_index i ON i.indrelid = c.id AND i.indisunique
@@ -84,7 +90,43 @@ final class PostgreSqlCatalog {
       JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum = k.own
       JOIN pg_attribute b ON b.attrelid = p.id AND b.attnum = k.referenced
       WHERE c.wanted ORDER BY key_name, k.place
-      """);
+      """,
+          TABLES
+              +
+"""
+SELECT c.table_name, p.prosrc AS body FROM named c
+JOIN pg_trigger g ON g.tgrelid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_tree(c.id)) || c.id)
+  AND NOT g.tgisinternal AND g.tgenabled <> 'D'
+JOIN pg_proc p ON p.oid = g.tgfoid WHERE c.wanted
+UNION ALL
+SELECT c.table_name, pg_get_ruledef(r.oid) FROM named c
+JOIN pg_rewrite r ON r.ev_class = c.id AND r.ev_enabled <> 'D' WHERE c.wanted
+""");
+
+  /** A catalog row gets a new xmin whenever it is changed. Foreign keys are triggers. */
+  private static final String VERSIONS =
+      TABLES
+          +
+"""
+SELECT c.table_name, concat_ws(' ', c.id,
+  (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid = c.id),
+  (SELECT sum(xmin::text::bigint) FROM pg_index WHERE indrelid = c.id),
+  (SELECT sum(xmin::text::bigint) FROM pg_trigger WHERE tgrelid = c.id),
+  (SELECT sum(xmin::text::bigint) FROM pg_rewrite WHERE ev_class = c.id)) AS version
+FROM named c WHERE c.wanted
+""";
 
   private PostgreSqlCatalog() {}
+
+  static Map<String, String> versions(Connection connection, String schema, List<String> tables)
+      throws SQLException {
+    String only =
+        tables.isEmpty()
+            ? ""
+            : " AND c.relname IN (CAST(? AS name)"
+                + ", CAST(? AS name)".repeat(tables.size() - 1)
+                + ")";
+    return CatalogQuery.versions(
+        connection, VERSIONS + only, Stream.concat(Stream.of(schema), tables.stream()).toList());
+  }
 }

@@ -15,9 +15,11 @@ import dev.tideway.sources.jdbc.SqlDialect;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** How to connect to PostgreSQL, and its SQL. */
 record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
@@ -39,6 +41,12 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
    */
   private static final ImmutableList<String> OUTAGE =
       ImmutableList.of("08", "40", "53", "57", "55P03", "25006", "25P03");
+
+  /** A replica runs no triggers, and foreign keys are triggers. */
+  private static final Switch AS_REPLICA =
+      new Switch(
+          "SET LOCAL session_replication_role = replica",
+          "SET LOCAL session_replication_role = DEFAULT");
 
   /** Empty when every schema is wanted. */
   private String onlySchema() {
@@ -93,12 +101,20 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
 
   @Override
   public String rowsOf(SourceTable table) {
-    return (table.inherited() ? "ONLY " : "") + table(table);
+    return (table.has(SourceTable.Trait.INHERITED) ? "ONLY " : "") + table(table);
   }
 
   @Override
   public List<SourceTable> readSchema(Connection connection) throws SQLException {
-    return PostgreSqlCatalog.QUERIES.read(connection, onlySchema(), PostgreSqlTypes::of);
+    return PostgreSqlCatalog.QUERIES.read(
+        connection, onlySchema(), versions(connection, List.of()), PostgreSqlTypes::of);
+  }
+
+  @Override
+  public Map<String, String> versions(Connection connection, Collection<SourceTable> tables)
+      throws SQLException {
+    return PostgreSqlCatalog.versions(
+        connection, onlySchema(), tables.stream().map(SourceTable::nameInSchema).toList());
   }
 
   @Override
@@ -187,10 +203,34 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
     return false;
   }
 
-  /** A constraint that objected only at commit could not name the row. */
   @Override
-  public List<String> transactionSetup() {
-    return List.of("SET CONSTRAINTS ALL IMMEDIATE");
+  public Optional<Switch> deferrableChecks() {
+    return Optional.of(new Switch("SET CONSTRAINTS ALL DEFERRED", "SET CONSTRAINTS ALL IMMEDIATE"));
+  }
+
+  @Override
+  public Switch foreignKeyChecks() {
+    return AS_REPLICA;
+  }
+
+  @Override
+  public Optional<Switch> triggers() {
+    return Optional.of(AS_REPLICA);
+  }
+
+  /** A ctid is unique only within a partition. */
+  @Override
+  public String whereOne(SourceTable table, String condition) {
+    return " WHERE (tableoid, ctid) IN (SELECT tableoid, ctid FROM "
+        + rowsOf(table)
+        + " WHERE "
+        + condition
+        + " LIMIT 1)";
+  }
+
+  @Override
+  public boolean hasBackslashEscapes() {
+    return false;
   }
 
   @Override

@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class PostgreSqlLists {
   private static final Pattern ESCAPE = Pattern.compile("\\\\(.)", Pattern.DOTALL);
+
+  /** Only these surround an element. Other white space is part of it. */
+  private static final CharMatcher SPACES = CharMatcher.anyOf(" \t\n\r\f");
+
   private static final Splitter COORDINATES =
       Splitter.on(CharMatcher.anyOf("()[]{}<>,")).omitEmptyStrings();
   private static final ImmutableMap<String, Integer> FIXED_SHAPES =
@@ -94,9 +98,9 @@ final class PostgreSqlLists {
         values.add(
             bare == null
                 ? element.parse().apply(ESCAPE.matcher(found.group(1)).replaceAll("$1"))
-                : bare.strip().equalsIgnoreCase("NULL")
+                : SPACES.trimFrom(bare).equalsIgnoreCase("NULL")
                     ? null
-                    : element.parse().apply(bare.strip()));
+                    : element.parse().apply(SPACES.trimFrom(bare)));
       }
     } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
       throw ValueException.of(literal, "is not an array of the column's type");

@@ -26,8 +26,14 @@ final class PostgreSqlTypes {
   private static final TextForm TEXT =
       TextForm.of(ValueKind.TEXT, text -> text)
           .with(type -> type.fitting(PostgreSqlTypes::withoutNul));
-  private static final TextForm LOOSE_TEXT = TEXT.with(JdbcType::comparingLoosely);
-  private static final TextForm JSON = TextForm.of(ValueKind.JSON, text -> text);
+  private static final TextForm LOOSE_TEXT =
+      TEXT.with(
+          type ->
+              type.comparingLoosely()
+                  .equalWhen("CAST(%s AS text) COLLATE \"C\" = CAST(%s AS text)"::formatted));
+  private static final TextForm JSON =
+      TextForm.of(ValueKind.JSON, text -> text)
+          .with(type -> type.equalWhen("CAST(%s AS jsonb) = CAST(%s AS jsonb)"::formatted));
   private static final TextForm BOOLEAN = TextForm.of(ValueKind.BOOLEAN, "t"::equals);
   private static final TextForm DOUBLE =
       TextForm.of(ValueKind.FLOAT64, Double::valueOf).with(JdbcType::comparingLoosely);

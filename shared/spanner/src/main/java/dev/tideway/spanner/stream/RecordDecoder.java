@@ -23,8 +23,10 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +97,7 @@ final class RecordDecoder {
         record.required("table_name").asText(),
         Operation.valueOf(record.required("mod_type").asText()),
         record.required("value_capture_type").asText(),
+        bytesColumns(columnTypes),
         mods);
   }
 
@@ -140,12 +143,26 @@ final class RecordDecoder {
   private static boolean isFloat(String column, JsonNode columnTypes) {
     for (JsonNode described : columnTypes) {
       if (described.path("name").asText().equals(column)) {
-        JsonNode type = described.path("type");
-        return (type.isTextual() ? type.asText() : type.toString())
-            .matches("(?s).*\"FLOAT(32|64)\".*");
+        return typeOf(described).contains("\"FLOAT");
       }
     }
     return false;
+  }
+
+  private static Set<String> bytesColumns(JsonNode columnTypes) {
+    Set<String> names = new HashSet<>();
+    for (JsonNode described : columnTypes) {
+      String type = typeOf(described);
+      if (type.contains("\"BYTES\"") || type.contains("\"PROTO\"")) {
+        names.add(described.path("name").asText());
+      }
+    }
+    return Set.copyOf(names);
+  }
+
+  private static String typeOf(JsonNode column) {
+    JsonNode type = column.path("type");
+    return type.isTextual() ? type.asText() : type.toString();
   }
 
   private static Instant time(JsonNode text) {

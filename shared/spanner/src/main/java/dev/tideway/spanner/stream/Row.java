@@ -34,4 +34,13 @@ public record Row(List<String> columns, List<@Nullable Object> values) {
     }
     return map;
   }
+
+  /** Only these columns, in their order. One that it lacks is NULL. */
+  public Row only(List<String> wanted) {
+    return new Row(wanted, wanted.stream().<@Nullable Object>map(this::get).toList());
+  }
+
+  public Row without(List<String> unwanted) {
+    return only(columns.stream().filter(column -> !unwanted.contains(column)).toList());
+  }
 }

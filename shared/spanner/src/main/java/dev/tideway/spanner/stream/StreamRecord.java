@@ -2,6 +2,7 @@ package dev.tideway.spanner.stream;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 
 /** What a partition's query returns, in the order of {@link #at}. */
 public sealed interface StreamRecord {
@@ -10,7 +11,13 @@ public sealed interface StreamRecord {
   /**
    * Rows of one table that one transaction changed in one way. Others may follow at the same time.
    */
-  record Data(Origin origin, String table, Operation operation, String captureType, List<Mod> mods)
+  record Data(
+      Origin origin,
+      String table,
+      Operation operation,
+      String captureType,
+      Set<String> bytesColumns,
+      List<Mod> mods)
       implements StreamRecord {
     @Override
     public Instant at() {

@@ -1,0 +1,92 @@
+package dev.tideway.replicate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tideway.core.source.SourceRow;
+import dev.tideway.core.value.RowKey;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The last state of each source row that some writes touch, in an order that foreign keys allow.
+ */
+final class Folding {
+  /**
+   * Upserts go parents first; then deletes, children first. Without a key, a delete makes room and
+   * breaks nothing.
+   */
+  private static final Comparator<Write> ORDER =
+      Comparator.comparing((Write write) -> write.isDelete() && !write.target().isKeyless())
+          .thenComparingInt(
+              write ->
+                  write.isDelete() && !write.target().isKeyless()
+                      ? -write.target().rank
+                      : write.target().rank);
+
+  /** The writes to make. */
+  final List<Write> writes = new ArrayList<>();
+
+  /** Rows of Spanner whose key in the source another row has taken. */
+  final List<Write> surplus = new ArrayList<>();
+
+  /** {@code spannerKey} is empty where the source's key tells the Spanner row. */
+  private record Identity(Target target, RowKey key, List<?> spannerKey) {}
+
+  /**
+   * Within a table keys stay in the order of their first change, as a row's parent came before it.
+   */
+  Folding(Iterable<Write> inCommitOrder) {
+    Map<Identity, Write> last = new LinkedHashMap<>();
+    for (Write write : inCommitOrder) {
+      List<?> spannerKey =
+          write.owners() == null
+              ? List.of()
+              : write.change().keys().only(write.target().mapping.spanner().key()).values();
+      last.merge(
+          new Identity(write.target(), write.key(), spannerKey),
+          write,
+          (first, next) -> next.withOwners(first.owners()));
+    }
+    Map<Identity, List<Write>> shared = new LinkedHashMap<>();
+    last.forEach(
+        (identity, write) -> {
+          List<SourceRow> owners = write.owners();
+          if (owners == null) {
+            writes.add(write);
+          } else if (!write.isDelete() || !owners.isEmpty()) {
+            shared
+                .computeIfAbsent(
+                    write.target().isKeyless()
+                        ? identity
+                        : new Identity(write.target(), identity.key(), List.of()),
+                    unused -> new ArrayList<>())
+                .add(write);
+          }
+        });
+    shared.values().forEach(this::merge);
+    writes.sort(ORDER);
+  }
+
+  /**
+   * Of the Spanner rows that had one source key, the one that lives on replaces those that were
+   * deleted.
+   */
+  private void merge(List<Write> rivals) {
+    List<Write> living =
+        rivals.stream()
+            .filter(write -> !write.isDelete())
+            .sorted(Comparator.comparing(write -> requireNonNull(write.owners()).isEmpty()))
+            .toList();
+    Write winner = living.isEmpty() ? rivals.get(0) : living.get(0);
+    surplus.addAll(living.stream().skip(1).toList());
+    writes.add(
+        winner.withOwners(
+            rivals.stream()
+                .filter(write -> write.isDelete() || write.equals(winner))
+                .flatMap(write -> requireNonNull(write.owners()).stream())
+                .toList()));
+  }
+}

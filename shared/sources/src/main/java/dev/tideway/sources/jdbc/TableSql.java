@@ -1,0 +1,192 @@
+package dev.tideway.sources.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Streams;
+import dev.tideway.core.schema.ForeignKey;
+import dev.tideway.core.schema.SourceColumn;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.source.ShardTransaction;
+import dev.tideway.core.source.SourceRow;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that change or find one table's rows. Rows start with their key. */
+record TableSql(SqlDialect dialect, SourceTable table) {
+  /** Generated columns are left out. With {@code orUpdate}, a row that has the key is updated. */
+  Sql insert(List<SourceRow> rows, boolean orUpdate) {
+    List<SourceColumn> all = rows.get(0).columns();
+    int[] written = IntStream.range(0, all.size()).filter(at -> !all.get(at).generated()).toArray();
+    List<String> names =
+        IntStream.of(written).mapToObj(at -> dialect.quote(all.get(at).name())).toList();
+    Sql sql =
+        new Sql(
+            dialect.insert(
+                dialect.table(table),
+                names,
+                Sql.repeat("(" + Sql.repeat("?", names.size()) + ")", rows.size())));
+    if (orUpdate) {
+      sql.append(
+          dialect.onExistingKey(
+              quoted("", table.key()),
+              quoted("", all.stream().filter(this::isUpdated).map(SourceColumn::name).toList())));
+    }
+    for (SourceRow row : rows) {
+      for (int at : written) {
+        sql.bind(JdbcType.of(all.get(at)), row.values().get(at));
+      }
+    }
+    return sql;
+  }
+
+  private boolean isUpdated(SourceColumn column) {
+    return !column.generated() && !column.insertOnly() && !table.key().contains(column.name());
+  }
+
+  /** For a row whose exact key is known to be there. Empty when it has nothing to set. */
+  Optional<Sql> update(SourceRow row) {
+    SourceRow changes = row.only(this::isUpdated);
+    return changes.columns().isEmpty()
+        ? Optional.empty()
+        : Optional.of(whereKeyIn(set(changes), "", List.of(row)));
+  }
+
+  private Sql set(SourceRow changes) {
+    Sql sql =
+        new Sql(
+            "UPDATE "
+                + dialect.rowsOf(table)
+                + " SET "
+                + changes.columns().stream()
+                    .map(column -> dialect.quote(column.name()) + " = ?")
+                    .collect(joining(", ")));
+    Streams.forEachPair(
+        changes.columns().stream(),
+        changes.values().stream(),
+        (column, value) -> sql.bind(JdbcType.of(column), value));
+    return sql;
+  }
+
+  /** Empty when the changes set nothing. */
+  Optional<Sql> changeOne(SourceRow values, Optional<SourceRow> changes) {
+    Optional<SourceRow> settable = changes.map(row -> row.only(this::isUpdated));
+    if (settable.filter(row -> row.columns().isEmpty()).isPresent()) {
+      return Optional.empty();
+    }
+    Sql sql =
+        settable.map(this::set).orElseGet(() -> new Sql("DELETE FROM " + dialect.rowsOf(table)));
+    return Optional.of(sql.append(dialect.whereOne(table, exactly(values, sql))));
+  }
+
+  Sql count(SourceRow values) {
+    Sql sql = new Sql("SELECT COUNT(*) FROM " + dialect.rowsOf(table) + " WHERE ");
+    return sql.append(exactly(values, sql));
+  }
+
+  /**
+   * The condition that a row has exactly these values, which are bound to a statement's next
+   * placeholders.
+   */
+  private String exactly(SourceRow values, Sql sql) {
+    StringJoiner all = new StringJoiner(" AND ").setEmptyValue("1 = 1");
+    Streams.forEachPair(
+        values.columns().stream(),
+        values.values().stream(),
+        (column, value) -> {
+          JdbcType type = JdbcType.of(column);
+          String name = dialect.quote(column.name());
+          all.add(value == null ? name + " IS NULL" : type.equalTo(name));
+          if (value != null) {
+            sql.bind(type, value);
+          }
+          // An index serves only the plain comparison.
+          if (value != null && !type.comparesExactly() && table.key().contains(column.name())) {
+            all.add(name + " = " + type.placeholder());
+            sql.bind(type, value);
+          }
+        });
+    return all.toString();
+  }
+
+  Sql delete(List<SourceRow> keys) {
+    return whereKeyIn(new Sql("DELETE FROM " + dialect.rowsOf(table)), "", keys);
+  }
+
+  Sql lock(List<SourceColumn> columns, List<SourceRow> keys) {
+    String items =
+        columns.stream()
+            .map(column -> JdbcType.of(column).select().apply(dialect.quote(column.name())))
+            .collect(joining(", "));
+    return whereKeyIn(new Sql("SELECT " + items + " FROM " + dialect.rowsOf(table)), "", keys)
+        .append(" FOR UPDATE");
+  }
+
+  /** Finds another row that refers to one of these. */
+  Sql findReferrer(List<SourceRow> keys, ShardTransaction.Referrer referrer) {
+    String others =
+        referrer.table().name().equals(table.name())
+            ? " AND "
+                + Sql.tuple(quoted("c.", table.key()))
+                + " <> "
+                + Sql.tuple(quoted("p.", table.key()))
+            : "";
+    return whereKeyIn(
+            new Sql(
+                "SELECT 1 FROM "
+                    + dialect.rowsOf(table)
+                    + " p JOIN "
+                    + dialect.rowsOf(referrer.table())
+                    + " c ON "
+                    + link(referrer.key())
+                    + others),
+            "p.",
+            keys)
+        .append(" LIMIT 1");
+  }
+
+  /**
+   * Finds a row that lacks its parent, among those whose {@code columns} have one of the values.
+   */
+  Sql findOrphan(
+      ForeignKey key, SourceTable parent, List<SourceColumn> columns, List<SourceRow> values) {
+    String referring =
+        quoted("c.", key.columns()).stream()
+            .map(column -> column + " IS NOT NULL AND ")
+            .collect(joining());
+    return new Sql(
+            "SELECT 1 FROM "
+                + dialect.rowsOf(table)
+                + " c WHERE "
+                + referring
+                + "NOT EXISTS (SELECT 1 FROM "
+                + dialect.rowsOf(parent)
+                + " p WHERE "
+                + link(key)
+                + ") AND ")
+        .appendIn(dialect, "c.", columns, arrays(values))
+        .append(" LIMIT 1");
+  }
+
+  private String link(ForeignKey key) {
+    return Streams.zip(
+            quoted("c.", key.columns()).stream(),
+            quoted("p.", key.parentColumns()).stream(),
+            (own, parent) -> own + " = " + parent)
+        .collect(joining(" AND "));
+  }
+
+  private Sql whereKeyIn(Sql sql, String prefix, List<SourceRow> rows) {
+    return sql.append(" WHERE ").appendIn(dialect, prefix, table.keyColumns(), arrays(rows));
+  }
+
+  private List<String> quoted(String prefix, List<String> columns) {
+    return columns.stream().map(column -> prefix + dialect.quote(column)).toList();
+  }
+
+  private static List<@Nullable Object[]> arrays(List<SourceRow> rows) {
+    return rows.stream().map(row -> row.values().toArray()).toList();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.tideway.sources.mysql;
+
+import com.google.common.collect.ImmutableList;
+import dev.tideway.sources.jdbc.CatalogQuery;
+import dev.tideway.sources.jdbc.SchemaQueries;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** The queries that describe a MySQL database. */
+final class MySqlCatalog {
+  private static final String HAS_TRIGGER_PRIVILEGE =
+      "privilege_type = 'TRIGGER' AND REPLACE(grantee, '''', '') = CURRENT_USER()";
+
+  static final SchemaQueries QUERIES =
+      new SchemaQueries(
+          """
+      SELECT t.table_name AS table_name, NOT e.transactions <=> 'YES' AS no_transactions,
+        0 AS inherited, '' AS other_schema, '' AS partition_of, t.table_rows AS estimated_rows,
+        NOT (EXISTS (SELECT 1 FROM information_schema.user_privileges WHERE %1$s)
+          OR DATABASE() IN (SELECT REPLACE(table_schema, '\\\\', '')
+            FROM information_schema.schema_privileges WHERE %1$s)) AS hidden_triggers
+      FROM information_schema.tables t LEFT JOIN information_schema.engines e USING (engine)
+      WHERE t.table_schema = ? AND t.table_type = 'BASE TABLE'
+      """
+              .formatted(HAS_TRIGGER_PRIVILEGE),
+          """
+      SELECT table_name, column_name, column_type AS type_name, data_type, column_key, character_set_name,
+        character_maximum_length AS max_length, character_octet_length AS max_bytes,
+        numeric_precision, numeric_scale, datetime_precision, is_nullable = 'YES' AS nullable,
+        generation_expression <> '' AS is_generated, 0 AS insert_only,
+        column_default IS NOT NULL OR extra LIKE '%auto_increment%' AS has_default
+      FROM information_schema.columns WHERE table_schema = ? ORDER BY ordinal_position
+      """,
+          """
+      SELECT table_name, index_name AS key_name, column_name, index_name = 'PRIMARY' AS is_primary,
+        sub_part IS NOT NULL OR column_name IS NULL AS is_partial, 0 AS is_deferrable
+      FROM information_schema.statistics WHERE table_schema = ? AND non_unique = 0
+      ORDER BY index_name, seq_in_index
+      """,
+          """
+      SELECT k.table_name AS table_name, k.constraint_name AS key_name, k.column_name AS column_name,
+        k.referenced_table_name AS parent_table, k.referenced_column_name AS parent_column,
+        r.delete_rule NOT IN ('RESTRICT', 'NO ACTION') AS cascades
+      FROM information_schema.key_column_usage k
+      JOIN information_schema.referential_constraints r ON r.constraint_schema = k.constraint_schema
+        AND r.constraint_name = k.constraint_name AND r.table_name = k.table_name
+      WHERE k.table_schema = ? AND k.referenced_table_schema = k.table_schema
+      ORDER BY k.constraint_name, k.ordinal_position
+      """,
+          "SELECT event_object_table AS table_name, action_statement AS body FROM information_schema.triggers WHERE event_object_schema = ?");
+
+  /**
+   * A view, its columns for the schema and the table, and what counts towards the table's
+   * definition.
+   */
+  private record Part(String view, String schema, String table, String facts) {}
+
+  private static final ImmutableList<Part> DEFINITION =
+      ImmutableList.of(
+          new Part(
+              "columns",
+              "table_schema",
+              "table_name",
+              "column_name, column_type, is_nullable, collation_name, extra, ISNULL(column_default)"),
+          new Part(
+              "statistics", "table_schema", "table_name", "index_name, non_unique, seq_in_index"),
+          new Part(
+              "triggers", "event_object_schema", "event_object_table", "trigger_name, created"),
+          new Part(
+              "referential_constraints",
+              "constraint_schema",
+              "referenced_table_name",
+              "constraint_name, delete_rule"));
+
+  private MySqlCatalog() {}
+
+  static Map<String, String> versions(Connection connection, String schema, List<String> tables)
+      throws SQLException {
+    List<String> parameters = new ArrayList<>();
+    StringJoiner parts = new StringJoiner(" UNION ALL ");
+    for (Part part : DEFINITION) {
+      String only =
+          tables.isEmpty()
+              ? ""
+              : " AND " + part.table() + " IN (?" + ", ?".repeat(tables.size() - 1) + ")";
+      parts.add(
+          "SELECT CAST(%s AS BINARY) AS name, CRC32(CONCAT_WS(' ', %s)) AS digest FROM information_schema.%s WHERE %s = ?%s"
+              .formatted(part.table(), part.facts(), part.view(), part.schema(), only));
+      parameters.add(schema);
+      parameters.addAll(tables);
+    }
+    return CatalogQuery.versions(
+        connection,
+        "SELECT CONVERT(name USING utf8mb4) AS table_name, SUM(digest) AS version FROM ("
+            + parts
+            + ") parts GROUP BY name",
+        parameters);
+  }
+}
