@@ -119,7 +119,8 @@ class ChangeReplayTest {
       assertThat(scenario.run("replay").expect(0).number("applied")).isEqualTo(5);
       assertThat(scenario.shard().query("SELECT id, name FROM vals ORDER BY id"))
           .containsExactly("4,four", "6,six");
-      Comparisons.assertEqual(scenario, "child", "nopk");
+      Stream.of("child", "nopk")
+          .forEach(table -> Comparisons.assertSame(scenario, "SELECT * FROM " + table));
     }
   }
 }

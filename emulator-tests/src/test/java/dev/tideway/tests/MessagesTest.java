@@ -153,7 +153,6 @@ class MessagesTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "FOR ALL OPTIONS (value_capture_type = 'NEW_ROW', exclude_delete = true) | ALTER CHANGE STREAM other SET OPTIONS (exclude_delete = false)",
         "FOR t () OPTIONS (value_capture_type = 'NEW_ROW') | ALTER CHANGE STREAM other SET FOR ALL",
         "FOR ALL | ALTER CHANGE STREAM other SET OPTIONS (value_capture_type = 'NEW_ROW_AND_OLD_VALUES')"
       },
@@ -171,8 +170,9 @@ class MessagesTest {
     }
   }
 
+  /** The emulator does not list these options, so a proxy does. */
   @Test
-  void aStreamOfMutableKeyRanges() throws IOException {
+  void aStreamOfMutableKeyRangesThatLeavesOutDeletes() throws IOException {
     try (Scenario scenario = working(Database.POSTGRESQL);
         SpannerProxy proxy = new SpannerProxy(scenario, commit -> false)) {
       proxy.answer(
@@ -184,9 +184,19 @@ class MessagesTest {
                   "option_name",
                   "partition_mode",
                   "option_value",
-                  "MUTABLE_KEY_RANGE")));
+                  "MUTABLE_KEY_RANGE"),
+              Map.of(
+                  "change_stream_name",
+                  Scenario.STREAM,
+                  "option_name",
+                  "exclude_delete",
+                  "option_value",
+                  "TRUE")));
       assertThat(scenario.replicate().expect(2).err())
-          .contains("uses mutable key ranges", "CREATE CHANGE STREAM changes_2 FOR ALL");
+          .contains(
+              "uses mutable key ranges",
+              "CREATE CHANGE STREAM changes_2 FOR ALL",
+              "ALTER CHANGE STREAM changes SET OPTIONS (exclude_delete = false)");
     }
   }
 }
