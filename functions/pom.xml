@@ -32,6 +32,10 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.tideway</groupId>
+      <artifactId>tideway-verify</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

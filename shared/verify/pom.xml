@@ -18,5 +18,13 @@
       <groupId>dev.tideway</groupId>
       <artifactId>tideway-spanner</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tideway</groupId>
+      <artifactId>tideway-copy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tideway</groupId>
+      <artifactId>tideway-replicate</artifactId>
+    </dependency>
   </dependencies>
 </project>

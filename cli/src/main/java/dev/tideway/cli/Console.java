@@ -5,6 +5,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 
@@ -64,7 +65,13 @@ public final class Console {
     }
   }
 
-  private static String printable(String line) {
+  /** Replaces the screen; without a terminal, prints below what is there. */
+  synchronized void redraw(List<String> lines) {
+    err.print(isTerminal() ? "\033[H\033[J" : "\n");
+    lines.forEach(this::say);
+  }
+
+  public static String printable(String line) {
     return CharMatcher.javaIsoControl().replaceFrom(line, ' ');
   }
 

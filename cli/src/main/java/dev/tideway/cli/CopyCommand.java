@@ -2,64 +2,47 @@ package dev.tideway.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Stopwatch;
-import dev.tideway.cli.runner.Runner;
-import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.CopyReport;
-import dev.tideway.core.OutageException;
-import dev.tideway.core.Threads;
-import dev.tideway.core.TidewayException;
-import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.Json;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.spanner.Migration;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 
 /** {@code tideway copy}. */
 public final class CopyCommand {
-  private static final Duration LOOK_INTERVAL = Duration.ofMillis(500);
-
   private CopyCommand() {}
 
   public static Outcome run(Invocation invocation) {
-    Console console = invocation.console();
-    Stopwatch elapsed = Stopwatch.createStarted();
-    try (Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()))) {
-      CopyPreflight checked = new CopyPreflight(migration);
-      checked.warnings().forEach(warning -> console.say("Warning: " + warning));
-      CopyControl control = new CopyControl(migration.metadata(), migration.files());
-      if (!invocation.settings().get(Catalog.RESTART) && control.watch(migration).isPresent()) {
-        console.say("Resuming an unfinished copy.");
-      }
-      CopyReport report;
-      try (Runner runner = invocation.runner(migration);
-          CopyDisplay display = new CopyDisplay(console)) {
-        report =
-            follow(
-                invocation,
-                Threads.start("copy", () -> runner.copy(checked)),
-                () -> control.watch(migration).ifPresent(display::show));
-      }
-      return conclude(report, console, elapsed.elapsed());
+    Settings settings = invocation.settings();
+    if (settings.onlyVerifies()) {
+      return VerifyCommand.run(invocation);
     }
+    Outcome copied = copy(invocation.with(settings.without(ToolSettings.VERIFY)));
+    if (settings.get(ToolSettings.VERIFY).equals("none") || copied.status() == ExitStatus.FAILED) {
+      return copied;
+    }
+    Outcome verified = VerifyCommand.run(invocation);
+    ObjectNode both = Json.read(Json.write(copied.summary()), ObjectNode.class);
+    return new Outcome(
+        verified.status() == ExitStatus.CLEAN ? copied.status() : verified.status(),
+        both.putPOJO("verification", verified.summary()));
   }
 
-  private static CopyReport follow(
-      Invocation invocation, CompletableFuture<CopyReport> copy, Runnable look) {
-    while (!Threads.awaitDone(copy, LOOK_INTERVAL) && !invocation.isStopping()) {
-      try {
-        look.run();
-      } catch (OutageException e) {
-        invocation.console().progress("Progress is unknown: " + e.getMessage());
-      }
+  private static Outcome copy(Invocation invocation) {
+    Stopwatch elapsed = Stopwatch.createStarted();
+    try (Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()))) {
+      return conclude(
+          RangeRun.follow(invocation, migration, CopyPreflight::new),
+          invocation.console(),
+          elapsed.elapsed());
     }
-    if (invocation.isStopping()) {
-      throw new TidewayException("Stopped. Run the same command again to resume.");
-    }
-    return Threads.join(copy);
   }
 
   private static Outcome conclude(CopyReport report, Console console, Duration elapsed) {

@@ -15,12 +15,14 @@ final class CopyDisplay implements AutoCloseable {
   private static final int BAR_COLUMNS = 80;
 
   private final Console console;
+  private final String verb;
   private final Stopwatch elapsed = Stopwatch.createUnstarted();
   private long rowsAtStart;
   private String trouble = "";
   private @Nullable ProgressBar bar;
 
-  CopyDisplay(Console console) {
+  CopyDisplay(Console console, String verb) {
+    this.verb = verb;
     this.console = console;
   }
 
@@ -51,8 +53,9 @@ final class CopyDisplay implements AutoCloseable {
       bar().maxHint(expected).stepTo(progress.rowsDone()).setExtraMessage(pace);
     } else {
       console.progress(
-          "Copying: %s read, about %d%%, %s"
+          "%s: %s read, about %d%%, %s"
               .formatted(
+                  verb,
                   Console.count(progress.counts().read(), "row"),
                   Math.min(99, 100 * progress.rowsDone() / expected),
                   pace));

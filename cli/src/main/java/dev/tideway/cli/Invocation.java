@@ -8,6 +8,7 @@ import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.gcp.GoogleCloud;
+import dev.tideway.replicate.StreamState;
 import dev.tideway.spanner.Migration;
 import java.time.Duration;
 import java.util.Map;
@@ -47,5 +48,16 @@ public record Invocation(
     return runsEmulators()
         ? new EmulatorsRunner(migration, environment, console::say)
         : new ProcessRunner(migration, environment, console::say);
+  }
+
+  Invocation with(Settings other) {
+    return new Invocation(other, environment, console, stop);
+  }
+
+  /** So that a command about replication need not be told of its stream. */
+  Invocation namingItsStream() {
+    try (Migration migration = openForReplication()) {
+      return with(StreamState.namingItsStream(migration.metadata(), settings));
+    }
   }
 }

@@ -1,10 +1,7 @@
 package dev.tideway.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import com.google.common.base.Stopwatch;
-import com.google.common.base.Strings;
 import dev.tideway.cli.runner.Runner;
+import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.SourceSettings;
@@ -15,30 +12,16 @@ import dev.tideway.replicate.ReplicatePreflight;
 import dev.tideway.replicate.ReplicationWatch;
 import dev.tideway.replicate.ShardStatus;
 import dev.tideway.spanner.Migration;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
 
 /** {@code tideway replicate}. */
 public final class ReplicateCommand {
-  private static final Duration LOOK_INTERVAL = Duration.ofSeconds(1);
-
-  /** A run with an end gives up when all that is left has been held up for this long. */
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-  private static final int SHARDS_SHOWN = 4;
-
   private final Invocation invocation;
   private final Console console;
   private final Optional<Instant> end;
-  private final Map<String, String> troubles = new HashMap<>();
-  private final Stopwatch heldUp = Stopwatch.createStarted();
 
   /**
    * What one command did.
@@ -89,13 +72,19 @@ public final class ReplicateCommand {
             ? "Resuming replication from " + slowest(first) + "."
             : "Replicating changes from " + epoch.start() + " on.");
     List<ShardStatus> last = first;
-    if (!behind(first).isEmpty()) {
+    ShardFollower follower = new ShardFollower(invocation, watch, end);
+    if (!follower.behind(first).isEmpty()) {
       try (Runner runner = invocation.runner(migration)) {
-        follow(runner.replicate(epoch), watch, first);
+        follower.follow(runner.replicate(epoch), first, shard -> shard.trouble().isEmpty());
       }
       last = watch.look();
     }
-    if (behind(last).isEmpty() && !invocation.isStopping()) {
+    if (last.stream().anyMatch(ShardStatus::sealed)) {
+      throw new TidewayException(
+          "A cutback has sealed the shards, so they take no more changes. To move again, copy again and give --restart.");
+    }
+    boolean reached = follower.behind(last).isEmpty();
+    if (reached && !invocation.isStopping()) {
       // The run may have brought what its own letters wait for, and no timer will come round.
       long cured =
           new Replays(migration, invocation::isStopping).run(DeadLetters.Folder.RETRY).applied();
@@ -105,71 +94,15 @@ public final class ReplicateCommand {
     }
     Summary summary =
         new Summary(
-            gain(first, last, ShardStatus::applied),
-            gain(first, last, ShardStatus::rejected),
+            ShardFollower.gain(first, last, ShardStatus::applied),
+            ShardFollower.gain(first, last, ShardStatus::rejected),
             epoch.id(),
             last,
             migration.settings().replicateDeadLetterDirectory());
-    return conclude(summary, watch.hasDeadLetters());
+    return conclude(summary, reached, watch.hasDeadLetters());
   }
 
-  private void follow(Runnable requireAlive, ReplicationWatch watch, List<ShardStatus> first) {
-    List<ShardStatus> shards = first;
-    Duration interval = Duration.ofMillis(200);
-    while (!behind(shards).isEmpty()
-        && !(end.isPresent() && heldUp.elapsed().compareTo(PATIENCE) > 0)) {
-      invocation.pause(interval);
-      interval = Collections.min(List.of(interval.plusMillis(50), LOOK_INTERVAL));
-      if (invocation.isStopping()) {
-        return;
-      }
-      requireAlive.run();
-      List<ShardStatus> earlier = shards;
-      shards = watch.look();
-      if (behind(shards).stream().anyMatch(shard -> shard.trouble().isEmpty())
-          || gain(earlier, shards, ShardStatus::applied) > 0) {
-        heldUp.reset().start();
-      }
-      show(
-          shards,
-          gain(first, shards, ShardStatus::applied),
-          gain(first, shards, ShardStatus::rejected));
-    }
-  }
-
-  private void show(List<ShardStatus> shards, long applied, long rejected) {
-    for (ShardStatus shard : shards) {
-      if (!shard
-          .trouble()
-          .equals(Strings.nullToEmpty(troubles.put(shard.shard(), shard.trouble())))) {
-        console.say(
-            nameOf(shard)
-                + (shard.trouble().isEmpty() ? " is moving again." : " waits: " + shard.trouble()));
-      }
-    }
-    Instant now = Instant.now();
-    String lags =
-        shards.stream()
-            .sorted(Comparator.comparing(ShardStatus::currentThrough))
-            .limit(SHARDS_SHOWN)
-            .sorted(Comparator.comparing(ShardStatus::shard))
-            .map(
-                shard ->
-                    (shard.shard()
-                            + " "
-                            + Console.span(Duration.between(shard.currentThrough(), now)))
-                        .strip())
-            .collect(joining(", "));
-    console.progress(
-        "Replicating: %s applied, %d rejected; lag %s%s"
-            .formatted(
-                Console.count(applied, "change"),
-                rejected,
-                lags,
-                shards.size() > SHARDS_SHOWN ? ", the others less" : ""));
-  }
-
-  private Outcome conclude(Summary summary, boolean flawed) {
+  private Outcome conclude(Summary summary, boolean reached, boolean flawed) {
     console.say(
         "Applied %s. Every shard has Spanner's changes through %s."
             .formatted(Console.count(summary.applied(), "change"), slowest(summary.shards())));
@@ -181,30 +114,14 @@ public final class ReplicateCommand {
                       summary.shards().stream().mapToLong(ShardStatus::rejected).sum(), "change"),
                   summary.deadLetterDirectory()));
     }
-    if (end.isPresent() && !behind(summary.shards()).isEmpty()) {
+    if (end.isPresent() && !reached) {
       console.say("Not every shard reached endTimestamp. Run the same command again to resume.");
       return new Outcome(ExitStatus.FAILED, summary);
     }
     return new Outcome(flawed ? ExitStatus.FLAWED : ExitStatus.CLEAN, summary);
   }
 
-  private List<ShardStatus> behind(List<ShardStatus> shards) {
-    return shards.stream()
-        .filter(shard -> shard.checkpoint().isBefore(end.orElse(Instant.MAX)))
-        .toList();
-  }
-
   private static Instant slowest(List<ShardStatus> shards) {
-    return Collections.min(shards.stream().map(ShardStatus::checkpoint).toList());
-  }
-
-  private static long gain(
-      List<ShardStatus> earlier, List<ShardStatus> later, ToLongFunction<ShardStatus> counter) {
-    return Math.max(
-        0, later.stream().mapToLong(counter).sum() - earlier.stream().mapToLong(counter).sum());
-  }
-
-  private static String nameOf(ShardStatus shard) {
-    return shard.shard().isEmpty() ? "The source" : "Shard " + shard.shard();
+    return Collections.min(ShardFollower.checkpoints(shards));
   }
 }

@@ -3,9 +3,6 @@ package dev.tideway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
-import dev.tideway.cli.demo.Demo;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
@@ -21,13 +18,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.logging.LogManager;
-import java.util.stream.Stream;
 import org.jline.nativ.CLibrary;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /**
@@ -39,32 +32,6 @@ public final class Tideway {
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(9);
   private static final int MAX_PROBLEMS_SHOWN = 100;
   private static final String DEBUG_VARIABLE = "TIDEWAY_DEBUG";
-
-  private record Command(
-      String name, String purpose, String example, Function<Invocation, Outcome> action) {}
-
-  private static final ImmutableList<Command> COMMANDS =
-      ImmutableList.of(
-          new Command(
-              "demo",
-              "Run the whole round trip on emulators and local databases.",
-              "tideway demo --sourceType=mysql",
-              Demo::run),
-          new Command(
-              "copy",
-              "Copy the source into Spanner. The same command again resumes.",
-              "tideway copy --projectId=acme --instanceId=main --databaseId=shop \\%n    --sourceType=postgresql --sourceConfigURL=shards.json",
-              CopyCommand::run),
-          new Command(
-              "replicate",
-              "Apply Spanner's changes to the source, until stopped or endTimestamp.",
-              "tideway replicate --config tideway.json --changeStreamName=everything",
-              ReplicateCommand::run),
-          new Command(
-              "replay",
-              "Try the dead letters again, once.",
-              "tideway replay --config tideway.json",
-              ReplayCommand::run));
 
   private final Map<String, String> environment;
   private final PrintStream out;
@@ -119,7 +86,7 @@ public final class Tideway {
     boolean json = Arrays.asList(args).contains("--json");
     Outcome outcome;
     try {
-      CommandLine parser = parser();
+      CommandLine parser = Commands.parser().setOut(new PrintWriter(out, true, UTF_8));
       ParseResult parsed = parser.parseArgs(args);
       if (CommandLine.printHelpIfRequested(parsed)) {
         return ExitStatus.CLEAN.code;
@@ -138,14 +105,13 @@ public final class Tideway {
     } catch (RuntimeException | OutOfMemoryError e) {
       outcome = failure(ExitStatus.FAILED, List.of(TidewayException.describe(e)), e);
     }
-    if (json) {
-      out.println(Json.write(outcome.summary()));
-    }
+    out.print(json ? Json.write(outcome.summary()) + "\n" : outcome.text());
+    out.flush();
     return outcome.status().code;
   }
 
   private Outcome execute(ParseResult parsed) {
-    Command command = (Command) parsed.commandSpec().userObject();
+    var command = (Commands.Command) parsed.commandSpec().userObject();
     Settings settings = SettingsOptions.read(parsed, environment);
     settings.notice().ifPresent(console::say);
     SourceSettings.configureTls(settings);
@@ -164,44 +130,5 @@ public final class Tideway {
       Throwables.getStackTraceAsString(cause).lines().forEach(console::say);
     }
     return new Outcome(status, Map.of("problems", problems));
-  }
-
-  private CommandLine parser() {
-    CommandSpec root =
-        CommandSpec.create()
-            .name("tideway")
-            .mixinStandardHelpOptions(true)
-            .version("Tideway " + Tideway.class.getPackage().getImplementationVersion());
-    root.usageMessage()
-        .description("Moves a database into Spanner, and keeps the way back open.")
-        .exitCodeListHeading("Exit status:%n")
-        .exitCodeList(
-            Stream.of(ExitStatus.values())
-                .collect(
-                    ImmutableMap.toImmutableMap(
-                        status -> String.valueOf(status.code), status -> status.meaning)));
-    for (Command command : COMMANDS) {
-      CommandSpec spec = CommandSpec.wrapWithoutInspection(command);
-      spec.usageMessage()
-          .description(command.purpose())
-          .abbreviateSynopsis(true)
-          .sortOptions(false)
-          .width(100)
-          .longOptionsMaxWidth(32)
-          .footerHeading("%nExample:%n")
-          .footer("  " + command.example());
-      spec.addOption(
-          OptionSpec.builder("-h", "--help")
-              .usageHelp(true)
-              .description("Show this help.")
-              .build());
-      spec.addOption(
-          OptionSpec.builder("--json")
-              .description("Print one summary object on standard output.")
-              .build());
-      SettingsOptions.addTo(spec);
-      root.addSubcommand(command.name(), spec);
-    }
-    return new CommandLine(root).setOut(new PrintWriter(out, true, UTF_8));
   }
 }

@@ -43,10 +43,10 @@ class ArchitectureTest {
     "sources, core",
     "copy, core spanner",
     "replicate, core spanner",
-    "verify, core spanner",
+    "verify, core spanner copy replicate",
     "gcp, core copy replicate",
     "localstack, ''",
-    "functions, core spanner copy replicate gcp",
+    "functions, core spanner copy replicate verify gcp",
     "cli, core spanner copy replicate verify gcp localstack functions"
   })
   void aModuleUsesOnlyThese(String module, String allowed) {

@@ -8,12 +8,10 @@ import com.google.cloud.spanner.Statement;
 import com.google.common.base.CaseFormat;
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
-import dev.tideway.tests.kit.Mirror;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Samples;
 import dev.tideway.tests.kit.Scenario;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
@@ -50,7 +48,9 @@ class ChinookTest {
           .containsExactly((long) ROWS, (long) ROWS, 0L);
       Comparisons.assertEqual(scenario, tables);
 
-      scenario.cutOver();
+      assertThat(scenario.run("verify", "--runner=process").expect(0).number("equal"))
+          .isEqualTo(ROWS);
+      scenario.startNow();
       Set<String> firstPartitions = partitionsNow();
       int round = 0;
       while (round < 60 || !Collections.disjoint(firstPartitions, partitionsNow())) {
@@ -61,11 +61,12 @@ class ChinookTest {
       Result replicated = scenario.launch("replicate", scenario.untilNow()).await().expect(0);
 
       assertThat(replicated.number("applied")).isEqualTo(changes);
+      scenario.run("cutback", "--quietSeconds=0").expect(0);
       Comparisons.assertEqual(scenario, tables);
     }
   }
 
-  private String[] createSpannerSchema() throws SQLException {
+  private String[] createSpannerSchema() {
     List<String> tables =
         Stream.of(
                 "Album",
@@ -81,7 +82,10 @@ class ChinookTest {
                 "Track")
             .map(this::name)
             .toList();
-    assertThat(Mirror.create(scenario, tables)).as("foreign keys").isEqualTo(11);
+    assertThat(scenario.designSchema().lines().filter(line -> line.startsWith("ALTER TABLE")))
+        .as("foreign keys")
+        .hasSize(11);
+    scenario.run("check").expect(0);
     return tables.toArray(String[]::new);
   }
 

@@ -23,11 +23,10 @@ class DemoTest {
             "two " + title + " shards",
             "workflow",
             "Pub/Sub",
-            "75 different",
+            "The shards are sealed",
             "Both sides are equal");
     assertThat(demo.json().at("/copy/written").asLong()).isEqualTo(8400);
     assertThat(demo.json().at("/replicate/applied").asLong()).isEqualTo(975);
-    assertThat(demo.json().path("comparison").toString())
-        .isEqualTo("{\"equal\":8700,\"missing\":0,\"extra\":0,\"different\":0,\"clean\":true}");
+    assertThat(demo.json().at("/verify/equal").asLong()).isEqualTo(8700);
   }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
-import dev.tideway.tests.kit.Mirror;
 import dev.tideway.tests.kit.RandomTrade;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Sakila;
@@ -21,19 +20,25 @@ class SakilaTest {
       Database database, String runner, long rows) throws Exception {
     try (Scenario scenario = new Scenario(database)) {
       List<String> tables = Sakila.load(scenario);
-      assertThat(Mirror.create(scenario, tables)).as("foreign keys").isGreaterThanOrEqualTo(22);
+      assertThat(scenario.designSchema().lines().filter(line -> line.startsWith("ALTER TABLE")))
+          .as("foreign keys")
+          .hasSizeGreaterThanOrEqualTo(22);
+      scenario.run("check").expect(0);
       scenario.settings.put("runner", runner);
       assertThat(tables).hasSize(database.pick(16, 21));
-      Result copied = scenario.launch("copy").await().expect(0);
+      Result copied = scenario.launch("copy", "--verify=after").await().expect(0);
       assertThat(copied.counts()).containsExactly(rows, rows, 0L, 0L);
       assertThat(copied.err()).doesNotContain("Warning");
+      assertThat(copied.json().at("/verification/equal").asLong()).isEqualTo(rows);
       Comparisons.assertEqual(scenario, tables.toArray(String[]::new));
 
-      new RandomTrade(scenario.cutOver(), tables).run(2000);
+      new RandomTrade(scenario.startNow(), tables).run(2000);
       Result replicated = scenario.launch("replicate", scenario.untilNow()).await();
       assertThat(Iterables.concat(scenario.causes("severe"), scenario.causes("retry"))).isEmpty();
       assertThat(replicated.expect(0).number("applied")).isGreaterThan(3000);
       assertThat(replicated.number("rejected")).isZero();
+      scenario.run("cutback", "--seal", "--quietSeconds=0").expect(0);
+      scenario.run("verify", "--runner=process").expect(0);
       Comparisons.assertEqual(scenario, tables.toArray(String[]::new));
     }
   }

@@ -8,7 +8,9 @@ import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.gcp.CloudTaskQueue;
+import dev.tideway.replicate.StreamState;
 import dev.tideway.spanner.Migration;
+import dev.tideway.verify.VerifyPlan;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,8 +70,12 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
           "disabledAlgorithms holds for a whole process. Set it in the deployment, and leave it out of the argument.");
     }
     arguments.notice().ifPresent(LOG::info);
+    if (job.onlyVerifies()) {
+      job = StreamState.namingItsStream(deployment.openMetadata(), job);
+    }
     try (Migration migration = deployment.openForCopy(job)) {
-      return control.plan(new CopyPreflight(migration));
+      return control.plan(
+          job.onlyVerifies() ? VerifyPlan.of(migration) : new CopyPreflight(migration));
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.tideway.copy.CopyTask;
 import dev.tideway.copy.CopyWorker;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.spanner.Migration;
+import dev.tideway.verify.Comparison;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -51,7 +52,7 @@ public final class CopyFunction extends JsonFunction<CopyTask> {
                       deployment.settings().overriddenBy(Settings.parse(brief.settings())));
               return new Loaded(
                   migration,
-                  new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET),
+                  new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET, new Comparison(migration)),
                   Stopwatch.createStarted());
             });
     loaded.unused().reset().start();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
+import com.google.common.base.Suppliers;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
@@ -13,6 +14,7 @@ import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.FileStore;
+import dev.tideway.core.store.MetadataStore;
 import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.gcp.ShardTopics;
 import dev.tideway.spanner.Migration;
@@ -21,6 +23,7 @@ import dev.tideway.spanner.SpannerMetadata;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** What a deployment tells its components, through environment variables. */
 public final class Deployment {
@@ -52,12 +55,18 @@ public final class Deployment {
   private final Map<String, String> environment;
   private final Settings settings;
   private final Surroundings surroundings;
+  private final Supplier<MetadataStore> metadata;
 
   Deployment(Map<String, String> environment) {
     this.environment = environment;
     this.settings = parseSettings(Json.read(require(SETTINGS), JsonNode.class));
     SourceSettings.configureTls(settings);
     this.surroundings = GoogleCloud.surroundings(environment);
+    this.metadata =
+        Suppliers.memoize(
+            () ->
+                new SpannerMetadata(
+                    new SpannerEndpoint(settings, environment).database(settings.metadataPath())));
   }
 
   /** From a JSON object, whose values may be text, numbers, booleans or lists of them. */
@@ -99,12 +108,13 @@ public final class Deployment {
             () -> new PreflightException("The environment variable " + variable + " is not set."));
   }
 
+  MetadataStore openMetadata() {
+    return metadata.get();
+  }
+
   /** The copy's control steps, on the deployment's own metadata database. */
   CopyControl openControl() {
-    return new CopyControl(
-        new SpannerMetadata(
-            new SpannerEndpoint(settings, environment).database(settings.metadataPath())),
-        surroundings.files());
+    return new CopyControl(openMetadata(), surroundings.files());
   }
 
   Migration openForCopy(Settings job) {

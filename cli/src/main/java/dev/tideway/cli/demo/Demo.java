@@ -5,33 +5,33 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableMap;
+import dev.tideway.cli.CheckCommand;
 import dev.tideway.cli.Console;
 import dev.tideway.cli.CopyCommand;
+import dev.tideway.cli.CutbackCommand;
 import dev.tideway.cli.ExitStatus;
 import dev.tideway.cli.Invocation;
 import dev.tideway.cli.Outcome;
 import dev.tideway.cli.ReplicateCommand;
+import dev.tideway.cli.SchemaCommand;
+import dev.tideway.cli.VerifyCommand;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
-import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.gcp.PubSubPublisher;
 import dev.tideway.localstack.LocalStack;
 import dev.tideway.localstack.SpannerEmulator;
 import dev.tideway.localstack.SqlServer;
 import dev.tideway.localstack.storage.StorageStandIn;
-import dev.tideway.spanner.Migration;
-import dev.tideway.verify.Comparison;
-import dev.tideway.verify.Differences;
+import dev.tideway.spanner.ddl.Ddl;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -97,17 +97,18 @@ public final class Demo {
             "changeStreamName",
             Shop.STREAM));
     try (LocalStack stack = new LocalStack(demo.console::say)) {
-      return new Outcome(demo.tell(stack, database), demo.summary);
+      demo.tell(stack, database);
+      return new Outcome(ExitStatus.CLEAN, demo.summary);
     } catch (SQLException e) {
       throw new TidewayException("Cannot set up the demo's database: " + e.getMessage(), e);
     }
   }
 
-  private ExitStatus tell(LocalStack stack, Database database) throws SQLException {
+  private void tell(LocalStack stack, Database database) throws SQLException {
     Stopwatch elapsed = Stopwatch.createStarted();
     boolean deployed = "emulators".equalsIgnoreCase(settings.get("runner"));
     SpannerEmulator spanner = stack.startSpanner();
-    spanner.createDatabase(PROJECT, INSTANCE, DATABASE, false, Shop.SPANNER_TABLES);
+
     environment.put("SPANNER_EMULATOR_HOST", spanner.host());
     environment.remove(PubSubPublisher.EMULATOR_VARIABLE);
     int rows = openShop(stack, database.start().apply(stack));
@@ -116,38 +117,37 @@ public final class Demo {
             .formatted(
                 database.title(), String.join(" and ", Shop.SHARDS), Console.count(rows, "row")));
 
+    console.say("2. Design its Spanner schema, and check both directions.");
+    Ddl ddl = (Ddl) SchemaCommand.run(inner()).summary();
+    spanner.createDatabase(
+        PROJECT,
+        INSTANCE,
+        DATABASE,
+        false,
+        ddl.statements().stream().map(Ddl.Statement::sql).filter(sql -> !sql.isEmpty()).toList());
+    step("check", CheckCommand::run);
     console.say(
-        "2. Copy it into Spanner" + (deployed ? ": workflow, task queue, copy function." : "."));
-    ExitStatus copied = step("copy", CopyCommand::run);
-    if (copied != ExitStatus.CLEAN) {
-      return copied;
-    }
-
-    spanner.updateDdl(PROJECT, INSTANCE, DATABASE, List.of(Shop.SPANNER_STREAM));
+        "3. Copy it into Spanner" + (deployed ? ": workflow, task queue, copy function." : "."));
+    step("copy", CopyCommand::run);
     ShopApplication.Span traded =
         ShopApplication.trade(spanner.host(), DatabaseId.of(PROJECT, INSTANCE, DATABASE));
     console.say(
-        "3. Cut over. The shop runs %s on Spanner: new orders, payments, cancellations."
+        "4. Cut over. The shop runs %s on Spanner: new orders, payments, cancellations."
             .formatted(Console.count(ShopApplication.TRANSACTIONS, "transaction")));
-    console.say("   The shards have fallen behind: " + describe(compare()));
-
-    console.say("4. Replicate back" + (deployed ? ": poller, Pub/Sub, writer function." : "."));
+    console.say("5. Replicate back" + (deployed ? ": poller, Pub/Sub, writer function." : "."));
     settings.putAll(
         Map.of(
             "startTimestamp", traded.first().toString(), "endTimestamp", traded.last().toString()));
-    ExitStatus replicated = step("replicate", ReplicateCommand::run);
-
-    Differences differences = compare();
-    summary.put("comparison", differences);
-    console.say("5. Compare again: " + describe(differences));
-    if (replicated == ExitStatus.CLEAN && differences.isClean()) {
-      console.say(
-          "Both sides are equal, so the way back is open. That took "
-              + Console.span(elapsed.elapsed())
-              + ".");
-      return ExitStatus.CLEAN;
-    }
-    return replicated == ExitStatus.CLEAN ? ExitStatus.FLAWED : replicated;
+    step("replicate", ReplicateCommand::run);
+    settings.putAll(Map.of("runner", "process", "seal", "true", "quietSeconds", "1"));
+    console.say("6. Verify every row.");
+    step("verify", VerifyCommand::run);
+    console.say("7. Cut back.");
+    step("cutback", CutbackCommand::run);
+    console.say(
+        "Both sides are equal, and the shop is back on its shards. That took "
+            + Console.span(elapsed.elapsed())
+            + ".");
   }
 
   private int openShop(LocalStack stack, SqlServer server) throws SQLException {
@@ -178,30 +178,16 @@ public final class Demo {
     return rows;
   }
 
-  private ExitStatus step(String name, Function<Invocation, Outcome> command) {
+  private void step(String name, Function<Invocation, Outcome> command) {
     Outcome outcome = command.apply(inner());
     summary.put(name, outcome.summary());
-    return outcome.status();
-  }
-
-  private Differences compare() {
-    try (Migration migration = inner().open(new ConnectionLimits(1, 1))) {
-      return Comparison.run(migration);
+    if (outcome.status() != ExitStatus.CLEAN) {
+      throw new TidewayException("The demo stops, as " + name + " did not end clean.");
     }
   }
 
   private Invocation inner() {
     return new Invocation(
         Settings.parse(settings), environment, console.indented(), invocation.stop());
-  }
-
-  private static String describe(Differences found) {
-    return String.format(
-        Locale.ROOT,
-        "%,d rows equal, %,d different, %,d only in Spanner, %,d only in the shards.",
-        found.equal(),
-        found.different(),
-        found.extra(),
-        found.missing());
   }
 }

@@ -14,38 +14,13 @@ import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** The shop's schema on both sides, and its made-up data. Both shards use the same ids. */
+/** The shop's schema and its made-up data. Both shards use the same ids. */
 final class Shop {
   static final ImmutableList<String> SHARDS = ImmutableList.of("eu", "us");
   static final int CUSTOMERS = 200;
   static final int ORDERS = 1000;
   static final int LINES_PER_ORDER = 3;
   static final String STREAM = "everything";
-
-  static final ImmutableList<String> SPANNER_TABLES =
-      ImmutableList.of(
-          """
-      CREATE TABLE customers (migration_shard_id STRING(50) NOT NULL, id INT64 NOT NULL,
-        name STRING(80) NOT NULL, referred_by INT64, joined DATE NOT NULL,
-        FOREIGN KEY (migration_shard_id, referred_by) REFERENCES customers (migration_shard_id, id)
-      ) PRIMARY KEY (migration_shard_id, id)
-      """,
-          """
-      CREATE TABLE orders (migration_shard_id STRING(50) NOT NULL, id INT64 NOT NULL,
-        customer_id INT64 NOT NULL, total NUMERIC NOT NULL, paid BOOL NOT NULL, placed_at TIMESTAMP NOT NULL,
-        FOREIGN KEY (migration_shard_id, customer_id) REFERENCES customers (migration_shard_id, id)
-      ) PRIMARY KEY (migration_shard_id, id)
-      """,
-          """
-      CREATE TABLE order_lines (migration_shard_id STRING(50) NOT NULL, id INT64 NOT NULL, line INT64 NOT NULL,
-        product STRING(40) NOT NULL, quantity INT64 NOT NULL
-      ) PRIMARY KEY (migration_shard_id, id, line), INTERLEAVE IN PARENT orders ON DELETE CASCADE
-      """);
-
-  static final String SPANNER_STREAM =
-      "CREATE CHANGE STREAM "
-          + STREAM
-          + " FOR ALL OPTIONS (value_capture_type = 'NEW_ROW_AND_OLD_VALUES')";
 
   private static final String SOURCE_TABLES =
       """
@@ -54,7 +29,7 @@ final class Shop {
       CREATE TABLE orders (id BIGINT PRIMARY KEY, customer_id BIGINT NOT NULL, total DECIMAL(12, 2) NOT NULL,
         paid BOOLEAN NOT NULL, placed_at TIMESTAMP(6) NOT NULL, FOREIGN KEY (customer_id) REFERENCES customers (id));
       CREATE TABLE order_lines (id BIGINT, line INT, product VARCHAR(40) NOT NULL, quantity INT NOT NULL,
-        PRIMARY KEY (id, line), FOREIGN KEY (id) REFERENCES orders (id))
+        PRIMARY KEY (id, line), FOREIGN KEY (id) REFERENCES orders (id) ON DELETE CASCADE)
       """;
 
   private static final ImmutableList<String> PRODUCTS =

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Resources;
-import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyReport;
+import dev.tideway.copy.Plan;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.Threads;
@@ -76,7 +76,7 @@ public final class EmulatorsRunner implements Runner {
   }
 
   @Override
-  public CopyReport copy(CopyPreflight checked) {
+  public CopyReport copy(Plan checked) {
     migration.shards().releaseIdle();
     environment.put(
         CloudTaskQueue.EMULATOR_VARIABLE, stack.startTasks(TasksStandIn.Options.defaults()).host());

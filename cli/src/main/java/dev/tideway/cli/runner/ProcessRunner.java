@@ -5,11 +5,11 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.tideway.copy.CopyControl;
-import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.CopyReport;
 import dev.tideway.copy.CopyTask;
 import dev.tideway.copy.CopyWorker;
+import dev.tideway.copy.Plan;
 import dev.tideway.copy.TaskQueue;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.Threads;
@@ -19,6 +19,7 @@ import dev.tideway.replicate.BatchWriter;
 import dev.tideway.replicate.Epoch;
 import dev.tideway.replicate.Poller;
 import dev.tideway.spanner.Migration;
+import dev.tideway.verify.Comparison;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -54,11 +55,11 @@ public final class ProcessRunner implements Runner {
     this.environment = environment;
     this.notices = notices;
     this.migration = migration;
-    this.worker = new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET);
+    this.worker = new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET, new Comparison(migration));
   }
 
   @Override
-  public CopyReport copy(CopyPreflight checked) {
+  public CopyReport copy(Plan checked) {
     CopyControl control = new CopyControl(migration.metadata(), migration.files());
 
     // A task's end wakes the loop. How a task ended is in the ledger, or shows there as silence.

@@ -155,9 +155,7 @@ public final class Scenario implements AutoCloseable {
             + " (value_capture_type = '"
             + captureType
             + "')");
-    lastCommit = Instant.now();
-    settings.put("startTimestamp", lastCommit.toString());
-    return this;
+    return startNow();
   }
 
   @CanIgnoreReturnValue
@@ -205,6 +203,11 @@ public final class Scenario implements AutoCloseable {
 
   /** Runs a command in the test's own JVM. */
   public Result run(String command, String... more) {
+    return execute(arguments(command, more));
+  }
+
+  /** The same, with only these arguments. */
+  public Result execute(List<String> arguments) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     int status =
@@ -212,7 +215,7 @@ public final class Scenario implements AutoCloseable {
                 environment(),
                 new PrintStream(out, true, UTF_8),
                 new Console(new PrintStream(err, true, UTF_8), () -> false))
-            .run(arguments(command, more).toArray(String[]::new));
+            .run(arguments.toArray(String[]::new));
     return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
   }
 
@@ -265,5 +268,30 @@ public final class Scenario implements AutoCloseable {
         Servers.client()
             .getDatabaseClient(DatabaseId.of(Servers.PROJECT, Servers.INSTANCE, name + "-meta")),
         "SELECT * FROM tideway_metadata");
+  }
+
+  /** Creates the Spanner database from what tideway schema prints, unedited. Returns that. */
+  @CanIgnoreReturnValue
+  public String designSchema() {
+    Path config = write("settings.json", Json.write(settings));
+    String ddl =
+        execute(
+                List.of(
+                    "schema",
+                    "--config",
+                    config.toString(),
+                    "--spannerDialect=" + (postgresDialect ? "postgresql" : "googlesql")))
+            .expect(0)
+            .out();
+    spanner(ddl.replaceAll("(?m)^-- .*", ""));
+    return ddl;
+  }
+
+  /** Sets the start of replication to now. */
+  @CanIgnoreReturnValue
+  public Scenario startNow() {
+    lastCommit = Instant.now();
+    settings.put("startTimestamp", lastCommit.toString());
+    return this;
   }
 }

@@ -105,9 +105,7 @@ final class Advance {
           Range.Extent whole =
               RangeCutter.whole(
                   step.tables().getOrDefault(table, 0L), settings.get(CopySettings.PARTITIONS));
-          work.run
-              .servers()
-              .keySet()
+          Iterables.limit(work.run.servers().keySet(), step.isPerShard() ? Integer.MAX_VALUE : 1)
               .forEach(
                   shard ->
                       put(

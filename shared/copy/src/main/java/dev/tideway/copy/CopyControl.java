@@ -55,7 +55,7 @@ public final class CopyControl {
   }
 
   /** Starts a run, or resumes the job's unfinished one. */
-  public Planned plan(CopyPreflight checked) {
+  public Planned plan(Plan checked) {
     return new Planning(checked, store).record();
   }
 
@@ -80,7 +80,9 @@ public final class CopyControl {
     Ledger ledger = new Ledger(run);
     CopyReport report = store.read(view -> report(ledger, view));
     try {
-      files.write(report.reportFile(), Json.writeForPeople(report).getBytes(UTF_8));
+      if (!report.reportFile().isEmpty()) {
+        files.write(report.reportFile(), Json.writeForPeople(report).getBytes(UTF_8));
+      }
     } catch (TidewayException e) {
       // It must not hide why the run is unfinished, nor let it pass for finished.
       return report.failing(TidewayException.describe(e)).inBrief();
@@ -105,13 +107,14 @@ public final class CopyControl {
         all.written(),
         all.filtered(),
         all.rejected(),
+        all.kinds(),
         tables.size(),
         tables,
         failures(work),
         view.list(ledger.leftOut()).values().stream().flatMap(Stream::of).toList(),
         view.list(ledger.positions()),
         settings.copyDeadLetterDirectory(),
-        new CopyFiles(settings, files).report(ledger.run()));
+        settings.onlyVerifies() ? "" : new CopyFiles(settings, files).report(ledger.run()));
   }
 
   public Brief brief(String run) {
@@ -125,6 +128,19 @@ public final class CopyControl {
         view ->
             Planning.unfinishedRun(view, Planning.jobOf(migration))
                 .map(run -> new OpenWork(new Ledger(run), view).progress(Instant.now())));
+  }
+
+  /** Each table of the job's latest run, finished or not. */
+  public List<TableProgress> tables(Migration migration) {
+    return store.read(
+        view ->
+            view.get(Ledger.JOBS, Planning.jobOf(migration))
+                .map(Ledger::new)
+                .map(
+                    ledger ->
+                        TableProgress.of(
+                            new OpenWork(ledger, view), view.list(ledger.doneSteps()).values()))
+                .orElse(List.of()));
   }
 
   private static Map<String, Counts> countsByTable(

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * Where a copy's files lie: rejected rows, filtered rows, Avro and reports. A file's name starts
  * with that of the work that made it.
  */
-record CopyFiles(Settings settings, FileStore store) {
+public record CopyFiles(Settings settings, FileStore store) {
   String rejectedDirectory() {
     return new DeadLetters(store, settings.copyDeadLetterDirectory())
         .path(DeadLetters.Folder.SEVERE);
@@ -22,6 +22,15 @@ record CopyFiles(Settings settings, FileStore store) {
 
   String filteredDirectory() {
     return FileStore.join(settings.get(Catalog.OUTPUT_DIRECTORY), "filteredEvents");
+  }
+
+  public String differencesDirectory() {
+    return FileStore.join(settings.get(Catalog.OUTPUT_DIRECTORY), "differences");
+  }
+
+  /** The files of differences that one run has found. */
+  public List<String> differences(String run) {
+    return store.list(differencesDirectory(), new Ledger(run).filePrefix());
   }
 
   Optional<String> avroDirectory(String sourceTable, String shard) {
@@ -45,7 +54,7 @@ record CopyFiles(Settings settings, FileStore store) {
         tables.stream()
             .flatMap(
                 table -> avroDirectory(table.sourceName(), table.converter().shard()).stream());
-    Stream.concat(Stream.of(rejectedDirectory(), filteredDirectory()), avro)
+    Stream.concat(Stream.of(rejectedDirectory(), filteredDirectory(), differencesDirectory()), avro)
         .forEach(directory -> store.list(directory, name).forEach(store::delete));
   }
 
@@ -53,7 +62,7 @@ record CopyFiles(Settings settings, FileStore store) {
   void discardAll(List<String> prefixes) {
     if (!prefixes.isEmpty()) {
       Stream.concat(
-              Stream.of(rejectedDirectory(), filteredDirectory()),
+              Stream.of(rejectedDirectory(), filteredDirectory(), differencesDirectory()),
               settings.find(CopySettings.AVRO_DIRECTORY).stream())
           .flatMap(directory -> store.list(directory, "").stream())
           .filter(path -> prefixes.stream().anyMatch(FileStore.nameOf(path)::startsWith))

@@ -14,6 +14,7 @@ import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.MappingSettings;
+import dev.tideway.core.source.Shards;
 import dev.tideway.core.value.Rounding;
 import dev.tideway.core.value.ValueKind;
 import dev.tideway.spanner.Migration;
@@ -26,9 +27,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Checks that a copy can work, and works out its steps. It writes nothing. */
-public final class CopyPreflight {
+public final class CopyPreflight implements Plan {
   private final Migration migration;
-  private final Findings findings = new Findings();
+  private final Findings findings;
   private final Map<String, SchemaMapping> mappings;
   private final TableSelection selection;
   private final Set<String> mayNeedRounding = new TreeSet<>();
@@ -36,8 +37,17 @@ public final class CopyPreflight {
 
   /** Throws {@link PreflightException} with every problem that it finds. */
   public CopyPreflight(Migration migration) {
+    this(migration, migration.mapEveryShard(), new Findings());
+  }
+
+  /**
+   * For the shards that are mapped. What it finds stays in {@code findings}, also when it throws.
+   */
+  public CopyPreflight(
+      Migration migration, Map<String, SchemaMapping> mappings, Findings findings) {
     this.migration = migration;
-    this.mappings = migration.mapEveryShard();
+    this.mappings = mappings;
+    this.findings = findings;
     this.selection = new TableSelection(migration.settings(), mappings.values(), findings);
     Map<String, Long> estimates = new HashMap<>();
     mappings.forEach(
@@ -60,9 +70,9 @@ public final class CopyPreflight {
                                           table.source().name(),
                                           migration.shards().get(shard).config()))));
         });
-    findings.refuseIfAnyProblem();
     LeftOut.summarise(selection.surprises()).forEach(findings::warn);
     warnOfRounding();
+    findings.refuseIfAnyProblem();
     estimates.replaceAll((table, rows) -> rows / mappings.size());
     steps = StepPlanner.plan(selection.selected, estimates, whatShapesRows());
     steps.stream()
@@ -71,19 +81,23 @@ public final class CopyPreflight {
     findings.refuseIfAnyProblem();
   }
 
+  @Override
   public List<String> warnings() {
     return findings.warnings();
   }
 
-  Migration migration() {
+  @Override
+  public Migration migration() {
     return migration;
   }
 
-  List<Step> steps() {
+  @Override
+  public List<Step> steps() {
     return steps;
   }
 
-  List<LeftOut> leftOut() {
+  @Override
+  public List<LeftOut> leftOut() {
     return List.copyOf(selection.leftOut);
   }
 
@@ -169,8 +183,7 @@ public final class CopyPreflight {
   }
 
   private void checkFitsOneCommit(Step step) {
-    migration
-        .shards()
+    new Shards(mappings.keySet().stream().map(migration.shards()::get).toList())
         .check(
             findings,
             source -> {

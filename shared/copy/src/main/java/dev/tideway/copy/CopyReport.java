@@ -1,5 +1,8 @@
 package dev.tideway.copy;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.google.common.collect.ImmutableMap;
 import dev.tideway.core.Json;
 import java.util.Comparator;
@@ -22,6 +25,8 @@ public record CopyReport(
     long written,
     long filtered,
     long rejected,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        Map<String, Long> kinds,
     int tableCount,
     Map<String, Counts> tables,
     List<String> failures,
@@ -44,6 +49,7 @@ public record CopyReport(
         written,
         filtered,
         rejected,
+        kinds,
         tableCount,
         tables,
         Stream.concat(Stream.of(why), failures.stream()).toList(),
@@ -66,6 +72,7 @@ public record CopyReport(
         written,
         filtered,
         rejected,
+        kinds,
         tableCount,
         someTables,
         failures.stream().limit(MAX_LISTED).toList(),

@@ -38,11 +38,23 @@ public final class CopyWorker {
   private final Migration migration;
   private final Duration budget;
   private final CopyFiles files;
+  private final RangeJob comparison;
   private final Supplier<List<SpannerTable>> spannerTables;
   private final Map<String, Supplier<SchemaMapping>> mappings = new ConcurrentHashMap<>();
   private volatile boolean stopping;
 
+  /** For a run that only copies. */
   public CopyWorker(Migration migration, Duration budget) {
+    this(
+        migration,
+        budget,
+        assignment -> {
+          throw new IllegalStateException("This worker only copies");
+        });
+  }
+
+  public CopyWorker(Migration migration, Duration budget, RangeJob comparison) {
+    this.comparison = comparison;
     this.migration = migration;
     this.budget = budget;
     this.files = new CopyFiles(migration.settings(), migration.files());
@@ -94,6 +106,15 @@ public final class CopyWorker {
 
   private void copy(Lease lease, BooleanSupplier timeIsUp) {
     Step step = lease.step();
+    if (!step.writes()) {
+      comparison.work(
+          new Assignment(
+              lease,
+              new RangeProgress(lease, files, List.of()),
+              timeIsUp,
+              shard -> mapping(migration.shards().get(shard), lease.range().table())));
+      return;
+    }
     Source source = migration.shards().get(lease.range().shard());
     boolean scaffold = step.pass() == Step.Pass.SCAFFOLD;
     RowWriter writer = new RowWriter(migration, scaffold, lease::timeLeft);
@@ -112,7 +133,7 @@ public final class CopyWorker {
     }
     TableCopy own = compile(source, step, lease.range().table());
     RangeProgress progress = new RangeProgress(lease, files, List.of(own));
-    RangeCutter.cut(lease, source, own.table().source());
+    RangeCutter.cut(lease, (keys, rows) -> source.keyAfter(own.table().source(), keys, rows));
     Consumer<List<CopyRow>> write = writer::write;
     if (!scaffold && !step.deferred().isEmpty()) {
       Scaffolds scaffolds =

@@ -110,6 +110,10 @@ record Ledger(String run) {
 
   /** What the names of the files of one round of a step start with. */
   String letterPrefix(String round) {
-    return "copy-" + run + "-" + round + "-";
+    return filePrefix() + round + "-";
+  }
+
+  String filePrefix() {
+    return "copy-" + run + "-";
   }
 }

@@ -49,7 +49,11 @@ final class OpenWork {
       Counts read = readByStep.getOrDefault(state.step().name(), Counts.ZERO);
       counts = state.step().counts() ? counts.plus(read) : counts;
       done += read.read();
-      ahead += state.started() ? 0 : state.step().estimatedRowsPerShard() * run.servers().size();
+      ahead +=
+          state.started()
+              ? 0
+              : state.step().estimatedRowsPerShard()
+                  * (state.step().isPerShard() ? run.servers().size() : 1);
     }
     int wait =
         (int)

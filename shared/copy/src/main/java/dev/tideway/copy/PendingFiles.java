@@ -14,6 +14,7 @@ final class PendingFiles {
   private final Map<TableCopy, AvroFiles> avro = new HashMap<>();
   private ByteArrayOutputStream rejected = new ByteArrayOutputStream();
   private ByteArrayOutputStream filtered = new ByteArrayOutputStream();
+  private final ByteArrayOutputStream differences = new ByteArrayOutputStream();
 
   PendingFiles(CopyFiles files) {
     this.files = files;
@@ -35,8 +36,13 @@ final class PendingFiles {
     }
   }
 
+  void addDifference(Object line) {
+    Json.writeLine(line, differences);
+  }
+
   long bytes() {
-    return rejected.size()
+    return differences.size()
+        + rejected.size()
         + filtered.size()
         + avro.values().stream().mapToLong(AvroFiles::bytes).sum();
   }
@@ -46,6 +52,9 @@ final class PendingFiles {
     Map<String, byte[]> contents = new HashMap<>();
     contents.put(FileStore.join(files.rejectedDirectory(), name + ".json"), rejected.toByteArray());
     contents.put(FileStore.join(files.filteredDirectory(), name + ".json"), filtered.toByteArray());
+    contents.put(
+        FileStore.join(files.differencesDirectory(), name + ".json"), differences.toByteArray());
+    differences.reset();
     rejected = new ByteArrayOutputStream();
     filtered = new ByteArrayOutputStream();
     avro.forEach(

@@ -28,11 +28,11 @@ final class Planning {
 
   private static final int LEFT_OUT_PER_PAGE = 1000;
 
-  private final CopyPreflight checked;
+  private final Plan checked;
   private final Migration migration;
   private final MetadataStore store;
 
-  Planning(CopyPreflight checked, MetadataStore store) {
+  Planning(Plan checked, MetadataStore store) {
     this.checked = checked;
     this.migration = checked.migration();
     this.store = store;
@@ -44,6 +44,7 @@ final class Planning {
         new ArrayList<>(
             List.of(
                 migration.spanner().path(),
+                migration.settings().onlyVerifies() ? "verify" : "copy",
                 new TreeSet<>(migration.settings().find(CopySettings.TABLES).orElse(List.of()))
                     .toString()));
     for (Source source : migration.shards().all()) {

@@ -2,14 +2,13 @@ package dev.tideway.copy;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.primitives.Longs;
-import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.Key;
 import dev.tideway.core.source.KeyRange;
-import dev.tideway.core.source.Source;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /** Cuts a leased range into pieces of equal numbers of rows, at keys that the source names. */
 final class RangeCutter {
@@ -31,7 +30,7 @@ final class RangeCutter {
   }
 
   /** The holder keeps the first piece. The last is cut further by whoever takes it. */
-  static void cut(Lease lease, Source source, SourceTable table) {
+  static void cut(Lease lease, BiFunction<KeyRange, Long, Optional<Key>> keyAfter) {
     Range range = lease.range();
     long pieceRows = range.extent().pieceRows();
     if (pieceRows == 0) {
@@ -42,7 +41,7 @@ final class RangeCutter {
     Stopwatch spent = Stopwatch.createStarted();
     Optional<Key> bound;
     do {
-      bound = source.keyAfter(table, rest, pieceRows);
+      bound = keyAfter.apply(rest, pieceRows);
       if (bound.isPresent()) {
         pieces.add(new Range.Extent(rest.endingAt(bound.get()), pieceRows, 0));
         rest = rest.startingAfter(bound.get());

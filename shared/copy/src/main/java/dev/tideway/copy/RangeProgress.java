@@ -57,6 +57,12 @@ final class RangeProgress {
     unsavedRows += rows.size();
   }
 
+  void count(String sourceTable, Counts more, List<?> differences) {
+    differences.forEach(pending::addDifference);
+    counts.merge(sourceTable, more, Counts::plus);
+    unsavedRows += more.read();
+  }
+
   /** Everything up to this key is counted. */
   void reached(Key key) {
     cursor = key;

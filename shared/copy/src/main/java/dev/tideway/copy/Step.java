@@ -1,5 +1,6 @@
 package dev.tideway.copy;
 
+import com.google.common.base.Ascii;
 import java.util.List;
 import java.util.Map;
 
@@ -11,7 +12,7 @@ import java.util.Map;
  * @param signature changes when what the step would write does
  * @param rowIdentity changes when its rows would get other synthetic keys
  */
-record Step(
+public record Step(
     String name,
     Pass pass,
     Map<String, Long> tables,
@@ -20,7 +21,7 @@ record Step(
     String signature,
     String rowIdentity) {
   /** How the rows are written. */
-  enum Pass {
+  public enum Pass {
     /** Whole rows, range by range. */
     ROWS,
     /**
@@ -31,7 +32,33 @@ record Step(
     /**
      * All of a shard's rows in one commit, for a cycle that has no nullable reference to break it.
      */
-    TOGETHER
+    TOGETHER,
+    /** No writing: a {@link RangeJob} goes through each shard's rows. */
+    SOURCE_ROWS,
+    /** The same through Spanner's, once for all shards. */
+    SPANNER_ROWS,
+    /** The same through both sides, in one piece. */
+    WHOLE_TABLE
+  }
+
+  /** A step that only reads one table, and waits for nothing. */
+  public static Step reading(String table, Pass pass, long rows, String signature) {
+    return new Step(
+        table + " (" + Ascii.toLowerCase(pass.name()).replace('_', ' ') + ")",
+        pass,
+        Map.of(table, rows),
+        List.of(),
+        Map.of(),
+        signature,
+        "");
+  }
+
+  boolean writes() {
+    return pass == Pass.ROWS || pass == Pass.SCAFFOLD || pass == Pass.TOGETHER;
+  }
+
+  boolean isPerShard() {
+    return pass != Pass.SPANNER_ROWS && pass != Pass.WHOLE_TABLE;
   }
 
   boolean counts() {

@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Which tables a copy takes, and why it leaves each of the others out. */
-final class TableSelection {
+public final class TableSelection {
   private static final String NOT_NAMED = "it is not in --tables";
 
   private final Map<String, TableMapping> paired = new TreeMap<>();
@@ -31,11 +31,11 @@ final class TableSelection {
   private final Findings findings;
 
   /** By Spanner name. */
-  final Map<String, TableMapping> selected = new TreeMap<>();
+  public final Map<String, TableMapping> selected = new TreeMap<>();
 
   final Set<LeftOut> leftOut = new LinkedHashSet<>();
 
-  TableSelection(Settings settings, Collection<SchemaMapping> mappings, Findings findings) {
+  public TableSelection(Settings settings, Collection<SchemaMapping> mappings, Findings findings) {
     this.findings = findings;
     for (SchemaMapping mapping : mappings) {
       mapping.tables().forEach(table -> paired.putIfAbsent(table.source().name(), table));
@@ -73,6 +73,11 @@ final class TableSelection {
           .filter(name -> !selected.containsKey(name) && !name.equals(SpannerMetadata.TABLE))
           .forEach(name -> leftOut.add(new LeftOut(name, "only Spanner has it")));
     }
+  }
+
+  /** One line for each reason that tables are left out, other than the user's own choice. */
+  public List<String> warnings() {
+    return LeftOut.summarise(surprises());
   }
 
   /** What the user did not ask to leave out. */

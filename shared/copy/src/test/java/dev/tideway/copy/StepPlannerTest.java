@@ -37,9 +37,16 @@ class StepPlannerTest {
               reference.endsWith("?"),
               false,
               ""));
-      keys.add(new ForeignKey("fk", name, List.of(parent + "_id"), parent, List.of("id"), false));
+      keys.add(
+          new ForeignKey(
+              "fk",
+              name,
+              List.of(parent + "_id"),
+              parent,
+              List.of("id"),
+              ForeignKey.OnDelete.REFUSE));
     }
-    tables.add(new SpannerTable(name, columns, List.of("id"), keys, 0));
+    tables.add(new SpannerTable(name, columns, List.of("id"), keys, List.of(), 0));
   }
 
   private List<String> plan() {

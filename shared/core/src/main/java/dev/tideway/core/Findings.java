@@ -42,4 +42,8 @@ public final class Findings {
       throw new PreflightException(problems);
     }
   }
+
+  public synchronized List<String> problems() {
+    return List.copyOf(problems);
+  }
 }

@@ -21,12 +21,15 @@ import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.settings.ReplicateSettings;
+import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.ShardTransaction;
+import dev.tideway.core.store.DeadLetter;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SchemaReader;
 import dev.tideway.spanner.Versions;
 import dev.tideway.spanner.stream.Operation;
+import dev.tideway.spanner.stream.Origin;
 import dev.tideway.spanner.stream.Row;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -83,7 +86,7 @@ public final class ChangeReplay implements Replayer {
    * present.
    */
   private Epoch readEpoch() {
-    migration.settings().require(ReplicateSettings.CHANGE_STREAM);
+
     Optional<Epoch> stored = new StreamState(migration.metadata(), migration.settings()).epoch();
     if (stored
         .filter(found -> !found.routing().equals(ShardChooser.fingerprint(migration)))
@@ -115,7 +118,7 @@ public final class ChangeReplay implements Replayer {
                   source ->
                       source.ensureCheckpointTable(
                           StreamState.checkpointId(migration.settings(), source.config().id())));
-          return new Epoch(1, "", versions.now(), "", Set.of(), leftOut);
+          return new Epoch(1, "", versions.now(), "", "", Set.of(), leftOut);
         });
   }
 
@@ -160,6 +163,28 @@ public final class ChangeReplay implements Replayer {
           .filter(letter -> letter.outcome() == Letter.Outcome.UNTRIED)
           .forEach(letter -> letter.settle(Letter.Outcome.APPLIED));
     }
+  }
+
+  /**
+   * A letter that makes a replay mend a row that differs. Either image may be empty, but not both.
+   */
+  public static DeadLetter letterFor(
+      SpannerTable table, String shard, Row inSource, Row inSpanner) {
+    Operation operation =
+        inSpanner.columns().isEmpty()
+            ? Operation.DELETE
+            : inSource.columns().isEmpty() ? Operation.INSERT : Operation.UPDATE;
+    Row keys = (operation == Operation.DELETE ? inSource : inSpanner).only(table.key());
+    return ChangeLetters.of(
+        Change.of(
+            new Origin(Instant.EPOCH, "", "", 0, ""),
+            table.name(),
+            operation,
+            keys,
+            inSpanner.without(table.key()),
+            operation == Operation.INSERT ? null : inSource.without(table.key())),
+        shard,
+        "");
   }
 
   /** Every shard that had the row, by the letter, or has it now. */
@@ -244,7 +269,14 @@ public final class ChangeReplay implements Replayer {
         view.source()
             .lockCheckpoint(
                 StreamState.checkpointId(migration.settings(), view.source().config().id()))) {
-      Instant time = current.standing(transaction.checkpoint()).through();
+      Checkpoint checkpoint = current.standing(transaction.checkpoint());
+      if (checkpoint.sealed()) {
+        throw new PreflightException(
+            "Cutback has sealed "
+                + view.source().config()
+                + ", so Tideway writes nothing more to it.");
+      }
+      Instant time = checkpoint.through();
       // Until the shard has passed a change, the stream may yet reject it again.
       Map<Boolean, List<Change>> passed =
           changes.stream()

@@ -13,6 +13,7 @@ import java.util.Set;
  * @param stream the change stream, as Spanner spells it
  * @param start the first commit time that it carries
  * @param routing a fingerprint of what decides a change's shard
+ * @param letters its dead-letter directory
  * @param leftOutTables the tables that only Spanner had at the start
  * @param leftOutColumns the same for columns, by table
  */
@@ -21,6 +22,7 @@ public record Epoch(
     String stream,
     Instant start,
     String routing,
+    String letters,
     Set<String> leftOutTables,
     Map<String, Set<String>> leftOutColumns) {
   /** The checkpoint of a shard that has applied nothing yet. */

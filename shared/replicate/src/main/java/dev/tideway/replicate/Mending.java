@@ -119,9 +119,7 @@ final class Mending {
     if (row.columns().isEmpty()) {
       return false;
     }
-    List<String> key = target.mapping.spanner().key();
-    ShardChooser.Choice choice =
-        chooser.choose(target.mapping.spanner(), row.only(key), row.without(key));
+    ShardChooser.Choice choice = chooser.choose(target.mapping.spanner(), row);
     if (choice.fate() == Change.Fate.RETRY) {
       throw new RowException(choice.why(), true);
     }

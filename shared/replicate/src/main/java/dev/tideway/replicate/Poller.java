@@ -131,6 +131,7 @@ public final class Poller implements AutoCloseable {
       term = new Term(stream, routers, starts, terms);
     }
     turn.rewinds().forEach(term::rewind);
+    turn.hurry().ifPresent(term::hurry);
   }
 
   private void resign() {

@@ -6,8 +6,10 @@ import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.CheckpointId;
+import dev.tideway.core.source.Shards;
 import dev.tideway.core.source.Source;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.stream.SpannerChangeStream;
@@ -19,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -32,25 +35,44 @@ public final class ReplicatePreflight {
   private final Migration migration;
   private final Settings settings;
   private final StreamState state;
-  private final Findings findings = new Findings();
+  private final Findings findings;
   private final ReplicatedTables tables;
   private final Optional<Epoch> stored;
   private final Epoch epoch;
 
   /** Throws {@link PreflightException} with every problem that it finds. */
   public ReplicatePreflight(Migration migration) {
+    this(migration, migration.mapEveryShard(), new Findings());
+  }
+
+  /**
+   * For the shards that are mapped. What it finds stays in {@code findings}, also when it throws.
+   */
+  public ReplicatePreflight(
+      Migration migration, Map<String, SchemaMapping> mappings, Findings findings) {
     this.migration = migration;
     this.settings = migration.settings();
+    this.findings = findings;
     settings.require(ReplicateSettings.CHANGE_STREAM);
 
     this.state = new StreamState(migration.metadata(), settings);
-    Map<String, SchemaMapping> mappings = migration.mapEveryShard();
+    Optional<StreamDefinition> found =
+        findings.attempt(
+            () ->
+                StreamChecks.require(
+                    migration.spanner(), settings.get(ReplicateSettings.CHANGE_STREAM)));
+    found.ifPresent(
+        declared -> StreamChecks.check(declared, migration.spanner().dialect(), findings));
+    // The tables of a stream that is missing are checked as for the one that is advised.
     StreamDefinition stream =
-        StreamChecks.require(migration.spanner(), settings.get(ReplicateSettings.CHANGE_STREAM));
-    StreamChecks.check(stream, migration.spanner().dialect(), findings);
-    tables = new ReplicatedTables(migration, mappings, stream, findings);
+        found.orElseGet(
+            () ->
+                new StreamDefinition(
+                    "", true, Map.of(), Map.of("value_capture_type", Router.ROWS_WITH_OLD_VALUES)));
     Map<String, Optional<Checkpoint>> checkpoints =
-        migration.shards().check(findings, this::checkShard);
+        new Shards(mappings.keySet().stream().map(migration.shards()::get).toList())
+            .check(findings, this::checkShard);
+    tables = new ReplicatedTables(migration, mappings, stream, findings);
     findings.refuseIfAnyProblem();
 
     stored = state.epoch();
@@ -65,6 +87,11 @@ public final class ReplicatePreflight {
 
   public List<String> warnings() {
     return findings.warnings();
+  }
+
+  /** The tables that both sides have, and whose changes the stream does not carry. */
+  Set<String> unwatchedTables() {
+    return tables.unwatched;
   }
 
   public boolean resumes() {
@@ -126,6 +153,7 @@ public final class ReplicatePreflight {
         stream.name(),
         settings.find(ReplicateSettings.START).orElse(now),
         ShardChooser.fingerprint(migration),
+        settings.replicateDeadLetterDirectory(),
         tables.leftOutTables,
         tables.leftOutColumns);
   }
@@ -136,6 +164,15 @@ public final class ReplicatePreflight {
           "The shards or their routing have changed since replication began. Undo that. "
               + RESTART);
       return;
+    }
+    if (!epoch.letters().equals(settings.replicateDeadLetterDirectory())) {
+      findings.problem(
+          "This replication keeps its dead letters in %s. Give that as deadLetterQueueDirectory, so that none is overlooked."
+              .formatted(epoch.letters()));
+    }
+    if (checkpoints.values().stream().anyMatch(checkpoint -> epoch.standing(checkpoint).sealed())
+        && !settings.get(ToolSettings.SEAL)) {
+      findings.problem("The shards were sealed by cutback, and take no more changes. " + RESTART);
     }
     List<String> gained = tables.gainedSince(epoch);
     if (!gained.isEmpty()) {

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 /** Checks the tables that a stream watches against every shard, and finds what only Spanner has. */
 final class ReplicatedTables {
   final Set<String> leftOutTables = new TreeSet<>();
+  final Set<String> unwatched = new TreeSet<>();
   final Map<String, Set<String>> leftOutColumns = new TreeMap<>();
 
   private final Migration migration;
@@ -90,6 +91,7 @@ final class ReplicatedTables {
     Stream.concat(table.shardColumn().stream(), table.syntheticKey().stream())
         .forEach(column -> unremarkable.add(name + "." + column.name()));
     if (!stream.watches(name)) {
+      unwatched.add(name);
       findings.warn(
           "Table %s is not watched by %s, and so not replicated.".formatted(name, stream.name()));
       return;

@@ -91,7 +91,13 @@ public final class ReplicationWatch {
             .findFirst()
             .orElse("");
     return new ShardStatus(
-        shard, through, current, checkpoint.applied(), checkpoint.rejected(), trouble);
+        shard,
+        through,
+        current,
+        checkpoint.applied(),
+        checkpoint.rejected(),
+        checkpoint.sealed(),
+        trouble);
   }
 
   /** Whether rejected changes of this epoch lie in the dead-letter directory. */
@@ -99,5 +105,9 @@ public final class ReplicationWatch {
     return !new DeadLetters(migration.files(), migration.settings().replicateDeadLetterDirectory())
         .list(epoch.letterPrefix())
         .isEmpty();
+  }
+
+  public boolean hasPoller() {
+    return state.hasPoller();
   }
 }

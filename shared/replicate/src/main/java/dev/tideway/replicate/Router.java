@@ -68,12 +68,17 @@ final class Router {
     return chooser.firstShard();
   }
 
+  /** Whether a record is replicated at all. */
+  boolean carries(StreamRecord.Data record) {
+    return !record.mods().isEmpty()
+        && !epoch.leftOutTables().contains(record.table())
+        && !record.table().equals(SpannerMetadata.TABLE)
+        && !(dropsForwardWrites
+            && record.origin().tag().startsWith(SpannerDatabase.FORWARD_TAG_PREFIX));
+  }
+
   void route(StreamRecord.Data record, Sink sink) {
-    if (record.mods().isEmpty()
-        || epoch.leftOutTables().contains(record.table())
-        || record.table().equals(SpannerMetadata.TABLE)
-        || (dropsForwardWrites
-            && record.origin().tag().startsWith(SpannerDatabase.FORWARD_TAG_PREFIX))) {
+    if (!carries(record)) {
       return;
     }
     Optional<SpannerTable> table = tableOf(record);

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Says which shard a row belongs to: by the shard fetcher, by the shard column, or because there is
  * only one.
  */
-final class ShardChooser {
+public final class ShardChooser {
   private final Set<String> shards;
   private final String firstShard;
   private final boolean sharded;
@@ -42,13 +42,13 @@ final class ShardChooser {
    * @param shard when its fate is to be applied
    * @param byKey whether the row's key alone decided it, so that it can never move
    */
-  record Choice(Change.Fate fate, String shard, String why, boolean byKey) {
-    boolean isShard() {
+  public record Choice(Change.Fate fate, String shard, String why, boolean byKey) {
+    public boolean isShard() {
       return fate == Change.Fate.APPLY;
     }
   }
 
-  ShardChooser(Migration migration) {
+  public ShardChooser(Migration migration) {
     List<String> ids = migration.shards().ids();
     this.shards = Set.copyOf(ids);
     this.firstShard = ids.get(0);
@@ -91,8 +91,13 @@ final class ShardChooser {
   }
 
   /** Whether the table says nothing of its rows' shards, though it must. */
-  boolean lacksShardColumn(SpannerTable table) {
+  public boolean lacksShardColumn(SpannerTable table) {
     return sharded && fetcher.isEmpty() && shardColumn(table).isEmpty();
+  }
+
+  /** For a whole row. */
+  public Choice choose(SpannerTable table, Row row) {
+    return choose(table, row.only(table.key()), row.without(table.key()));
   }
 
   /** With no {@code values} the choice holds only if it is by key. */

@@ -50,6 +50,7 @@ final class ShardFeed {
   private Instant confirmed;
   private boolean inFlight;
   private @Nullable Hold holder;
+  private Instant awaited = Instant.EPOCH;
   private Instant lastCut = Instant.EPOCH;
   private Instant lastRewind = Instant.EPOCH;
   private Instant pausedUntil = Instant.EPOCH;
@@ -148,7 +149,8 @@ final class ShardFeed {
     Instant now = terms.clock().instant();
     boolean urgent =
         bufferedBytes >= terms.maxBytes()
-            || (!position.isBefore(terms.end()) && sent.isBefore(position));
+            || (!position.isBefore(terms.end()) && sent.isBefore(position))
+            || (!position.isBefore(awaited) && sent.isBefore(awaited));
     if (inFlight
         || isPaused()
         || (!urgent
@@ -195,6 +197,11 @@ final class ShardFeed {
       lastRewind = terms.clock().instant();
       stepBack(to);
     }
+  }
+
+  /** Somebody waits for the shard to reach this time. */
+  synchronized void hurry(Instant time) {
+    awaited = time;
   }
 
   private void stepBack(Instant to) {

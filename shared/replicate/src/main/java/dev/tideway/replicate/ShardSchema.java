@@ -64,7 +64,14 @@ final class ShardSchema {
           table.triggerTargets().stream().flatMap(name -> byName.find(name).stream()).toList()) {
         triggerTargets.put(table.name(), written.name());
         if (table.foreignKeys().stream().noneMatch(key -> key.parent().equals(written.name()))) {
-          order.add(new ForeignKey("", written.name(), List.of(), table.name(), List.of(), false));
+          order.add(
+              new ForeignKey(
+                  "",
+                  written.name(),
+                  List.of(),
+                  table.name(),
+                  List.of(),
+                  ForeignKey.OnDelete.REFUSE));
         }
       }
     }

@@ -17,4 +17,5 @@ public record ShardStatus(
     Instant currentThrough,
     long applied,
     long rejected,
+    boolean sealed,
     String trouble) {}

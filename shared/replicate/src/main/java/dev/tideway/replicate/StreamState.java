@@ -2,6 +2,7 @@ package dev.tideway.replicate;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
+import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
@@ -10,6 +11,7 @@ import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -21,6 +23,8 @@ import java.util.TreeMap;
 public final class StreamState {
   private static final Shelf<Epoch> EPOCHS = new Shelf<>("replicate/1/epochs", Epoch.class);
   private static final Shelf<Leader> LEADERS = new Shelf<>("replicate/1/pollers", Leader.class);
+
+  private static final Shelf<Instant> HURRIES = new Shelf<>("replicate/1/hurries", Instant.class);
 
   private final MetadataStore store;
   private final String stream;
@@ -49,7 +53,11 @@ public final class StreamState {
   record Trouble(long epoch, Instant at, String message) {}
 
   /** What a poller learns by saving. */
-  record Turn(boolean leads, Map<String, Position> positions, Map<String, Rewind> rewinds) {}
+  record Turn(
+      boolean leads,
+      Map<String, Position> positions,
+      Map<String, Rewind> rewinds,
+      Optional<Instant> hurry) {}
 
   public StreamState(MetadataStore store, Settings settings) {
     this.store = store;
@@ -60,7 +68,42 @@ public final class StreamState {
 
   /** Spanner's names ignore letter case, so the keys made from them must too. */
   private static String streamKey(Settings settings) {
-    return Ascii.toLowerCase(settings.get(ReplicateSettings.CHANGE_STREAM));
+    return Ascii.toLowerCase(settings.find(ReplicateSettings.CHANGE_STREAM).orElse(""));
+  }
+
+  /** The settings, naming the stream that the database is replicated from, if it is. */
+  public static Settings namingItsStream(MetadataStore store, Settings settings) {
+    if (settings.find(ReplicateSettings.CHANGE_STREAM).isPresent()) {
+      return settings;
+    }
+    Map<String, Epoch> epochs = store.read(view -> view.list(EPOCHS));
+    List<String> streams =
+        Maps.filterKeys(epochs, name -> name.startsWith(settings.databasePath() + "/"))
+            .values()
+            .stream()
+            .map(Epoch::stream)
+            .toList();
+    if (streams.size() > 1) {
+      throw new PreflightException(
+          "This database has been replicated from "
+              + String.join(" and ", streams)
+              + ". Give --changeStreamName.");
+    }
+    return streams.isEmpty()
+        ? settings
+        : settings.with(ReplicateSettings.CHANGE_STREAM, streams.get(0));
+  }
+
+  /** Asks the poller to tell every shard of this time at once, however idle it is. */
+  void hurry(Instant time) {
+    store.update(transaction -> transaction.put(HURRIES, stream, time));
+  }
+
+  boolean hasPoller() {
+    return store
+        .read(view -> view.get(LEADERS, stream))
+        .filter(leader -> leader.until().isAfter(Instant.now()))
+        .isPresent();
   }
 
   static CheckpointId checkpointId(Settings settings, String shard) {
@@ -108,7 +151,7 @@ public final class StreamState {
           if (leader
               .filter(other -> !other.owner().equals(poller) && other.until().isAfter(now))
               .isPresent()) {
-            return new Turn(false, Map.of(), Map.of());
+            return new Turn(false, Map.of(), Map.of(), Optional.empty());
           }
           Map<String, Position> merged =
               new TreeMap<>(leader.map(Leader::positions).orElse(Map.of()));
@@ -126,7 +169,10 @@ public final class StreamState {
           Map<String, Rewind> requests = transaction.list(rewinds);
           requests.keySet().forEach(shard -> transaction.delete(rewinds, shard));
           return new Turn(
-              true, merged, Maps.filterValues(requests, request -> request.epoch() == epoch.id()));
+              true,
+              merged,
+              Maps.filterValues(requests, request -> request.epoch() == epoch.id()),
+              transaction.get(HURRIES, stream));
         });
   }
 

@@ -72,6 +72,10 @@ final class Term implements AutoCloseable {
         .ifPresent(feed -> feed.rewind(request.to(), request.batchCutAt()));
   }
 
+  void hurry(Instant time) {
+    feeds.values().forEach(feed -> feed.hurry(time));
+  }
+
   @Override
   public void close() {
     threads.shutdownNow();

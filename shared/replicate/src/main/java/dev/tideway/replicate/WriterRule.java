@@ -7,7 +7,7 @@ import dev.tideway.core.source.Checkpoint;
  * safety rests here.
  */
 enum WriterRule {
-  /** The shard has it already, or has moved on to a later epoch. */
+  /** The shard has it already, has moved on to a later epoch, or is sealed. */
   DUPLICATE,
   /** Apply the changes later than the checkpoint. */
   APPLY,
@@ -15,7 +15,9 @@ enum WriterRule {
   GAP;
 
   static WriterRule judge(Checkpoint checkpoint, Batch batch) {
-    if (batch.epoch() < checkpoint.epoch() || !batch.through().isAfter(checkpoint.through())) {
+    if (checkpoint.sealed()
+        || batch.epoch() < checkpoint.epoch()
+        || !batch.through().isAfter(checkpoint.through())) {
       return DUPLICATE;
     }
     return batch.after().isAfter(checkpoint.through()) ? GAP : APPLY;

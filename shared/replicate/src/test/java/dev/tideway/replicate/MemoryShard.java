@@ -39,6 +39,7 @@ final class MemoryShard implements Source {
               .toList(),
           List.of("id"),
           List.of(),
+          List.of(),
           0);
 
   private static final String KEYS_AGREE = "The keys agree, and nothing objects to a row";
@@ -193,4 +194,19 @@ final class MemoryShard implements Source {
 
   @Override
   public void releaseIdle() {}
+
+  @Override
+  public List<String> missingPrivileges(List<SourceTable> tables, boolean toWrite) {
+    return List.of();
+  }
+
+  @Override
+  public long freeConnections() {
+    return 1;
+  }
+
+  @Override
+  public List<String> advanceSequences() {
+    return List.of();
+  }
 }

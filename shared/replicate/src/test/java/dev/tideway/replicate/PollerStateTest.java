@@ -32,7 +32,7 @@ class PollerStateTest {
   private final Epoch epoch = state.begin(Optional.empty(), epoch(1));
 
   private static Epoch epoch(long id) {
-    return new Epoch(id, "s", START, "", Set.of(), Map.of());
+    return new Epoch(id, "s", START, "", "", Set.of(), Map.of());
   }
 
   private static Map<String, StreamState.Position> at(int second) {
@@ -70,6 +70,6 @@ class PollerStateTest {
     assertThatThrownBy(() -> state.takeTurn(epoch, "a", at(10), LONG))
         .hasMessageContaining("new epoch");
     assertThat(state.takeTurn(next, "b", Map.of(), LONG))
-        .isEqualTo(new StreamState.Turn(true, Map.of(), Map.of()));
+        .isEqualTo(new StreamState.Turn(true, Map.of(), Map.of(), Optional.empty()));
   }
 }

@@ -61,7 +61,7 @@ class WriterRulePropertyTest {
           metadata,
           new LocalFileStore());
   private final Epoch epoch =
-      state.begin(Optional.empty(), new Epoch(2, "s", START, "", Set.of(), Map.of()));
+      state.begin(Optional.empty(), new Epoch(2, "s", START, "", "", Set.of(), Map.of()));
   private final NavigableMap<Instant, List<Change>> history = new TreeMap<>();
   private final List<byte[]> network = new ArrayList<>();
   private final List<CompletableFuture<Void>> unconfirmed = new ArrayList<>();

@@ -113,12 +113,21 @@ public final class Migration implements AutoCloseable {
    */
   public Map<String, SchemaMapping> mapEveryShard() {
     Findings findings = new Findings();
+    Map<String, SchemaMapping> mappings = mapShards(findings);
+    findings.refuseIfAnyProblem();
+    return mappings;
+  }
+
+  /** Those that can be read. What cannot is a finding. */
+  public Map<String, SchemaMapping> mapShards(Findings findings) {
     var spannerTables =
         Threads.start("schema", () -> findings.attempt(() -> SchemaReader.read(spanner)));
     Map<String, List<SourceTable>> sourceTables = shards.check(findings, Source::readSchema);
     findings.attempt(this::transformer);
-    List<SpannerTable> targets = Threads.join(spannerTables).orElse(List.of());
-    findings.refuseIfAnyProblem();
+    List<SpannerTable> targets = Threads.join(spannerTables).orElse(null);
+    if (targets == null) {
+      return Map.of();
+    }
     Map<String, SchemaMapping> mappings = new TreeMap<>();
     sourceTables.forEach(
         (shard, tables) ->

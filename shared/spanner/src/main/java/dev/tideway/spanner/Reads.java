@@ -30,7 +30,13 @@ public final class Reads {
   }
 
   public List<List<@Nullable Object>> read(String table, List<String> columns, KeySet keys) {
-    return stream(table, columns, keys).drain();
+    return read(table, columns, keys, 0);
+  }
+
+  /** In key order. A limit of 0 is none. */
+  public List<List<@Nullable Object>> read(
+      String table, List<String> columns, KeySet keys, long limit) {
+    return stream(table, columns, keys, limit).drain();
   }
 
   public List<List<@Nullable Object>> query(Query query) {
@@ -62,7 +68,7 @@ public final class Reads {
     return rows.stream().map(values -> new Row(names, values)).toList();
   }
 
-  public RowStream stream(String table, List<String> columns, KeySet keys) {
+  public RowStream stream(String table, List<String> columns, KeySet keys, long limit) {
     var request =
         ReadRequest.newBuilder()
             .setSession(session)
@@ -71,6 +77,7 @@ public final class Reads {
             .setTable(table)
             .addAllColumns(columns)
             .setKeySet(keys)
+            .setLimit(limit)
             .build();
     SpannerEndpoint.Lane lane = database.endpoint().laneForStream();
     return new RowStream(

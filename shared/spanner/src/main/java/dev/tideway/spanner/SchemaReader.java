@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads a Spanner database's tables from its information schema, in either dialect. */
 public final class SchemaReader {
@@ -58,6 +59,11 @@ public final class SchemaReader {
     var indexColumns = byTable(view("index_columns", "table_schema", "ordinal_position"));
     Map<String, List<ForeignKey>> foreignKeys =
         foreignKeys().stream().collect(groupingBy(ForeignKey::table));
+    Set<String> unique =
+        view("indexes", "table_schema", "index_name").stream()
+            .filter(row -> Set.of("true", "YES").contains(field(row, "is_unique")))
+            .map(row -> tableOf(row) + " " + field(row, "index_name"))
+            .collect(toSet());
     List<SpannerTable> tables = new ArrayList<>();
     for (Map<String, String> row : view("tables", "table_schema", "table_name")) {
       if (!field(row, "table_type").equals("BASE TABLE")) {
@@ -81,7 +87,7 @@ public final class SchemaReader {
                 key.subList(0, parentKey.size()),
                 parent,
                 parentKey,
-                field(row, "on_delete_action").equals("CASCADE")));
+                ForeignKey.rule(field(row, "on_delete_action"))));
       }
       var secondary =
           indexColumns.getOrDefault(name, List.of()).stream()
@@ -95,6 +101,18 @@ public final class SchemaReader {
               columns.getOrDefault(name, List.of()).stream().map(this::column).toList(),
               key,
               references,
+              secondary.stream()
+                  .filter(
+                      column ->
+                          unique.contains(name + " " + field(column, "index_name"))
+                              && !field(column, "ordinal_position").isEmpty())
+                  .collect(
+                      groupingBy(
+                          column -> field(column, "index_name"),
+                          Collectors.mapping(column -> field(column, "column_name"), toSet())))
+                  .values()
+                  .stream()
+                  .toList(),
               secondary.size() + (int) indexes * key.size()));
     }
     return tables;
@@ -168,7 +186,7 @@ public final class SchemaReader {
                                         - 1),
                                 "column_name"))
                     .toList(),
-                field(row, "delete_rule").equals("CASCADE")));
+                ForeignKey.rule(field(row, "delete_rule"))));
       }
     }
     return keys;

@@ -35,6 +35,17 @@ public final class Versions {
     return spanner.now();
   }
 
+  public boolean isKept(Instant time) {
+    try {
+      return !spanner.readAt(time, reads -> reads.query(new Query("SELECT 1"))).isEmpty();
+    } catch (SpannerException e) {
+      if (e.code() != StatusCode.Code.FAILED_PRECONDITION) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
   /**
    * The rows with these keys, in their order, with {@link Row#EMPTY} where there was none. Empty
    * when Spanner no longer keeps that version.

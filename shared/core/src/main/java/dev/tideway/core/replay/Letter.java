@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Comparators;
 import dev.tideway.core.Json;
+import dev.tideway.core.store.DeadLetter;
 
 /** One line of a dead-letter file, and what has come of trying it again. */
 public final class Letter {
@@ -36,6 +37,11 @@ public final class Letter {
     this.lineNumber = lineNumber;
     this.line = line;
     this.json = Json.readExactly(line).orElse(MissingNode.getInstance());
+  }
+
+  /** One that lies in no file. */
+  public static Letter of(DeadLetter letter) {
+    return new Letter(0, Json.write(letter).getBytes(UTF_8));
   }
 
   /** The row and its metadata; a missing node when the line is no letter. */
@@ -77,7 +83,7 @@ public final class Letter {
     return outcome;
   }
 
-  String cause() {
+  public String cause() {
     return json.path(CAUSE).asText();
   }
 

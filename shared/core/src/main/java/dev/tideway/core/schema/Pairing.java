@@ -33,8 +33,18 @@ final class Pairing {
 
   private final Set<String> undecided;
 
-  /** {@code alias} gives another way to spell a name, or the name itself. */
-  Pairing(List<String> source, List<String> spanner, Renames renames, UnaryOperator<String> alias) {
+  /**
+   * Pairs them.
+   *
+   * @param legalNames the source's names, each with the nearest that Spanner allows
+   * @param alias gives another way to spell a name, or the name itself
+   */
+  Pairing(
+      Map<String, String> legalNames,
+      List<String> spanner,
+      Renames renames,
+      UnaryOperator<String> alias) {
+    Set<String> source = legalNames.keySet();
     undecided = new LinkedHashSet<>(source);
     var sources = new NameMatcher<>(source, name -> name);
     var targets = new NameMatcher<>(spanner, name -> name);
@@ -58,6 +68,17 @@ final class Pairing {
     List<String> free = spanner.stream().filter(name -> !reserved.contains(name)).toList();
     pairBySpelling(free, name -> name);
     pairBySpelling(free, alias);
+    SpannerNames.assign(legalNames)
+        .forEach(
+            (name, assigned) ->
+                targets
+                    .find(assigned)
+                    .filter(
+                        target ->
+                            !reserved.contains(target)
+                                && !sourceOf.containsKey(target)
+                                && undecided.remove(name))
+                    .ifPresent(target -> sourceOf.put(target, name)));
     undecided.forEach(name -> leftOut.put(name, "it is missing from Spanner"));
   }
 

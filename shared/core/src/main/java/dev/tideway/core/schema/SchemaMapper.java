@@ -62,7 +62,7 @@ public final class SchemaMapper {
     Map<String, SourceTable> sources = Maps.uniqueIndex(sourceTables, SourceTable::name);
     Pairing pairing =
         new Pairing(
-            List.copyOf(sources.keySet()),
+            Maps.transformValues(sources, SpannerNames::legal),
             Lists.transform(spannerTables, SpannerTable::name),
             names.tables(),
             atHome);
@@ -107,7 +107,7 @@ public final class SchemaMapper {
   private TableMapping map(SourceTable source, SpannerTable spanner, Optional<Renames> renames) {
     Pairing pairing =
         new Pairing(
-            Lists.transform(source.columns(), SourceColumn::name),
+            Maps.toMap(Lists.transform(source.columns(), SourceColumn::name), SpannerNames::legal),
             Lists.transform(spanner.columns(), SpannerColumn::name),
             renames.orElse(Renames.NONE),
             name -> name);

@@ -9,7 +9,6 @@ import java.util.Set;
  * @param name preceded by its schema and a dot, unless that is the shard's own
  * @param schema empty for the shard's own
  * @param key the primary key, else a unique index of NOT NULL columns, else empty
- * @param otherUniqueKeys the columns of each other unique index, without any expressions
  * @param triggerTargets the names, as they are spelled there, of the tables that its triggers write
  *     to
  * @param partitionOf the table whose rows include its own; empty when there is none
@@ -21,7 +20,7 @@ public record SourceTable(
     String schema,
     List<SourceColumn> columns,
     List<String> key,
-    List<List<String>> otherUniqueKeys,
+    List<Index> indexes,
     List<ForeignKey> foreignKeys,
     Set<Trait> traits,
     Set<String> triggerTargets,
@@ -43,6 +42,11 @@ public record SourceTable(
   public static SourceTable plain(String name, List<SourceColumn> columns, List<String> key) {
     return new SourceTable(
         name, "", columns, key, List.of(), List.of(), Set.of(), Set.of(), "", 0, "");
+  }
+
+  /** The columns of each unique index other than the key. */
+  public List<List<String>> otherUniqueKeys() {
+    return indexes.stream().filter(Index::unique).map(Index::columns).toList();
   }
 
   public boolean has(Trait trait) {

@@ -21,6 +21,11 @@ public interface SourceType {
     return Capacity.ANY;
   }
 
+  /** Whether it holds texts equal that differ in letter case, accents or the like. */
+  default boolean mergesText() {
+    return false;
+  }
+
   /** Whether it is a timestamp without a zone. */
   default boolean isWallClock() {
     return false;

@@ -55,4 +55,9 @@ public record TableMapping(
   public boolean isShardColumn(SpannerColumn column) {
     return shardColumn.equals(Optional.of(column));
   }
+
+  public TableMapping withColumns(List<ColumnMapping> some) {
+    return new TableMapping(
+        source, spanner, some, shardColumn, syntheticKey, leftOut, unknownNames, listed, problems);
+  }
 }

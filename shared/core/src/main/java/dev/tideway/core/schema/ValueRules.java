@@ -30,7 +30,7 @@ public record ValueRules(ZoneId zone, boolean rounds) {
         settings.get(MappingSettings.TIME_ZONE), settings.get(MappingSettings.ALLOW_ROUNDING));
   }
 
-  ColumnMapping pair(SourceColumn source, SpannerColumn target) {
+  public ColumnMapping pair(SourceColumn source, SpannerColumn target) {
     SourceType type = source.type();
     Optional<Codec> codec = codec(type, target);
     if (codec.isEmpty()) {

@@ -84,7 +84,9 @@ public final class Catalog {
           "Copy",
           CopySettings.ALL,
           "Replicate",
-          ReplicateSettings.ALL);
+          ReplicateSettings.ALL,
+          "Schema, verify, status and cutback",
+          ToolSettings.ALL);
 
   private Catalog() {}
 

@@ -206,4 +206,12 @@ public final class Settings {
   public String replicateFolder(Setting<String> name) {
     return FileStore.join(replicateDeadLetterDirectory(), get(name));
   }
+
+  public Settings with(Setting<?> setting, String value) {
+    return overriddenBy(parse(Map.of(setting.name(), value)));
+  }
+
+  public boolean onlyVerifies() {
+    return get(ToolSettings.VERIFY).equals("only");
+  }
 }

@@ -13,7 +13,9 @@ public record ConnectionLimits(int perServer, int perShard) {
   public static ConnectionLimits forCopy(Settings settings) {
     int given = settings.get(CopySettings.MAX_CONNECTIONS);
     int limit = given > 0 ? given : given == 0 ? USUAL_FOR_COPY : GENEROUS_FOR_COPY;
-    return new ConnectionLimits(limit, limit);
+    // To look again at a row that differs, a comparison needs two more beside its cursor.
+    int all = settings.onlyVerifies() ? 3 * limit : limit;
+    return new ConnectionLimits(all, all);
   }
 
   /**

@@ -42,6 +42,15 @@ public interface Source extends AutoCloseable {
 
   boolean isReadOnly();
 
+  /** Why the user could not read, or not write, these tables. It changes nothing. */
+  List<String> missingPrivileges(List<SourceTable> tables, boolean toWrite);
+
+  /** How many more connections the server would give this user now. */
+  long freeConnections();
+
+  /** Moves each sequence past the values in the columns that draw on it. Returns what it did. */
+  List<String> advanceSequences();
+
   boolean hasCheckpointTable(CheckpointId id);
 
   /** Creates it if it is missing. When it cannot, the error holds the DDL for an administrator. */

@@ -11,9 +11,9 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Checks on JSON text, for stores that would otherwise normalise part of it away. */
 public final class JsonText {
@@ -96,7 +96,7 @@ public final class JsonText {
       throw new EOFException();
     }
     if (token == JsonToken.START_OBJECT) {
-      Map<String, Object> members = new HashMap<>();
+      Map<String, Object> members = new TreeMap<>();
       for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
         parser.nextToken();
         members.put(name, meaning(parser));

@@ -34,7 +34,7 @@ final class CheckpointTable {
   String ddl() {
     return "CREATE TABLE IF NOT EXISTS "
         + table
-        + " (spanner_database VARCHAR(255) NOT NULL, change_stream VARCHAR(128) NOT NULL, logical_shard VARCHAR(255) NOT NULL, epoch BIGINT NOT NULL, through VARCHAR(40) NOT NULL, applied BIGINT NOT NULL, rejected BIGINT NOT NULL, PRIMARY KEY "
+        + " (spanner_database VARCHAR(255) NOT NULL, change_stream VARCHAR(128) NOT NULL, logical_shard VARCHAR(255) NOT NULL, epoch BIGINT NOT NULL, through VARCHAR(40) NOT NULL, applied BIGINT NOT NULL, rejected BIGINT NOT NULL, sealed BOOLEAN NOT NULL, PRIMARY KEY "
         + Sql.tuple(KEY)
         + ")"
         + dialect.tableOptions();
@@ -61,11 +61,12 @@ final class CheckpointTable {
     Optional<Checkpoint> row = select(connection, " FOR UPDATE");
     if (row.isEmpty()) {
       List<String> columns =
-          Stream.concat(Stream.of("epoch", "through", "applied", "rejected"), KEY.stream())
+          Stream.concat(
+                  Stream.of("epoch", "through", "applied", "rejected", "sealed"), KEY.stream())
               .toList();
       write(
           connection,
-          dialect.insert(table, columns, "(?, ?, ?, ?, ?, ?, ?)")
+          dialect.insert(table, columns, "(?, ?, ?, ?, ?, ?, ?, ?)")
               + dialect.onExistingKey(KEY, List.of()),
           new Checkpoint(NO_EPOCH, Instant.EPOCH, 0, 0));
       row = select(connection, " FOR UPDATE");
@@ -76,7 +77,10 @@ final class CheckpointTable {
   void save(Connection connection, Checkpoint next) throws SQLException {
     write(
         connection,
-        "UPDATE " + table + " SET epoch = ?, through = ?, applied = ?, rejected = ?" + WHERE,
+        "UPDATE "
+            + table
+            + " SET epoch = ?, through = ?, applied = ?, rejected = ?, sealed = ?"
+            + WHERE,
         next);
   }
 
@@ -87,7 +91,7 @@ final class CheckpointTable {
   private Optional<Checkpoint> select(Connection connection, String suffix) throws SQLException {
     try (PreparedStatement query =
         connection.prepareStatement(
-            "SELECT epoch, through, applied, rejected FROM " + table + WHERE + suffix)) {
+            "SELECT epoch, through, applied, rejected, sealed FROM " + table + WHERE + suffix)) {
       bindKey(query, 1);
       try (ResultSet row = query.executeQuery()) {
         return row.next()
@@ -96,7 +100,8 @@ final class CheckpointTable {
                     row.getLong(1),
                     Instant.parse(row.getString(2)),
                     row.getLong(3),
-                    row.getLong(4)))
+                    row.getLong(4),
+                    row.getBoolean(5)))
             : Optional.empty();
       }
     }
@@ -108,7 +113,8 @@ final class CheckpointTable {
       statement.setString(2, row.through().toString());
       statement.setLong(3, row.applied());
       statement.setLong(4, row.rejected());
-      bindKey(statement, 5);
+      statement.setBoolean(5, row.sealed());
+      bindKey(statement, 6);
       statement.execute();
     }
   }

@@ -2,6 +2,7 @@ package dev.tideway.sources.jdbc;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Strings;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
@@ -16,7 +17,9 @@ import dev.tideway.core.source.Source;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -129,6 +132,47 @@ final class JdbcSource implements Source {
             e.getMessage() + " Have an administrator run: " + table.ddl(), e);
       }
     }
+  }
+
+  /** EXPLAIN checks a statement's privileges, and runs nothing. */
+  @Override
+  public List<String> missingPrivileges(List<SourceTable> tables, boolean toWrite) {
+    return pool.with(
+        "query",
+        connection -> {
+          List<String> missing = new ArrayList<>();
+          for (SourceTable table : tables) {
+            for (var probe : new TableSql(dialect, table).probes(toWrite).entrySet()) {
+              try (Statement statement = connection.createStatement()) {
+                statement.execute("EXPLAIN " + probe.getValue());
+              } catch (SQLException e) {
+                if (dialect.classify(e) == SqlDialect.ErrorKind.OUTAGE) {
+                  throw e;
+                }
+                // Class 42 is for access rules. Any other refusal is about the probe.
+                if (Strings.nullToEmpty(e.getSQLState()).matches("42(000|501)")) {
+                  missing.add("GRANT %s ON %s".formatted(probe.getKey(), dialect.table(table)));
+                }
+              }
+            }
+          }
+          return missing;
+        });
+  }
+
+  @Override
+  public long freeConnections() {
+    return pool.with(
+        "query",
+        connection ->
+            CatalogQuery.rows(connection, dialect.freeConnectionsQuery()).get(0).number("free"));
+  }
+
+  @Override
+  public List<String> advanceSequences() {
+    return pool.with(
+        "advance the sequences of",
+        connection -> dialect.advanceSequences(connection, dialect.readSchema(connection)));
   }
 
   @Override

@@ -45,6 +45,7 @@ public final class JdbcType implements SourceType, Cloneable {
   private Capacity capacity = Capacity.ANY;
   private boolean comparesExactly = true;
   private boolean wallClock;
+  private boolean mergesText;
   private Predicate<String> oddValues = text -> false;
   private Optional<JdbcType> ordering = Optional.empty();
   private Optional<Elements> elements = Optional.empty();
@@ -107,6 +108,15 @@ public final class JdbcType implements SourceType, Cloneable {
   /** The SQL condition, given a column and a placeholder, that they are the very same value. */
   public JdbcType equalWhen(BinaryOperator<String> sql) {
     return with(type -> type.equality = sql);
+  }
+
+  public JdbcType mergingText(boolean merges) {
+    return with(type -> type.mergesText = merges);
+  }
+
+  @Override
+  public boolean mergesText() {
+    return mergesText;
   }
 
   public JdbcType withoutZone() {

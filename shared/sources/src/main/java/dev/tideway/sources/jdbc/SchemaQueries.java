@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import dev.tideway.core.schema.ForeignKey;
+import dev.tideway.core.schema.Index;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
@@ -26,14 +27,14 @@ import java.util.regex.Pattern;
  *     and hidden_triggers
  * @param columns gives column_name, type_name, nullable, is_generated, has_default and insert_only,
  *     in order
- * @param uniqueKeys gives key_name, column_name, is_primary, is_deferrable and is_partial, a row a
- *     column; a key is partial when it is not simply over whole columns of all rows
- * @param foreignKeys gives key_name, column_name, parent_table, parent_column and cascades, a row a
- *     column
+ * @param indexes gives key_name, column_name, is_primary, is_unique, is_deferrable and is_partial,
+ *     a row a column; a key is partial when it is not simply over whole columns of all rows
+ * @param foreignKeys gives key_name, column_name, parent_table, parent_column and delete_rule, a
+ *     row a column
  * @param triggers gives body, a row for each trigger or rule
  */
 public record SchemaQueries(
-    String tables, String columns, String uniqueKeys, String foreignKeys, String triggers) {
+    String tables, String columns, String indexes, String foreignKeys, String triggers) {
   private static final Pattern WRITTEN_TABLE =
       Pattern.compile(
           "(?i)\\b(?:into|update|delete\\s+from)\\s+(?:only\\s+|ignore\\s+)?(?:[`\"]?\\w+[`\"]?\\.)?[`\"]?(\\w+)");
@@ -48,7 +49,7 @@ public record SchemaQueries(
       Function<CatalogRow, JdbcType> types)
       throws SQLException {
     var columnRows = CatalogQuery.byTable(connection, columns, schema);
-    var keyRows = CatalogQuery.byTable(connection, uniqueKeys, schema);
+    var keyRows = CatalogQuery.byTable(connection, indexes, schema);
     var referenceRows = CatalogQuery.byTable(connection, foreignKeys, schema);
     var triggerRows = CatalogQuery.byTable(connection, triggers, schema);
     List<SourceTable> found = new ArrayList<>();
@@ -80,11 +81,7 @@ public record SchemaQueries(
                       other ->
                           !other.equals(key)
                               || other.stream().anyMatch(part -> part.flag("is_partial")))
-                  .map(
-                      other ->
-                          texts(other, "column_name").stream()
-                              .filter(column -> !column.isEmpty())
-                              .toList())
+                  .map(SchemaQueries::index)
                   .toList(),
               byKey(referenceRows, name).stream().map(SchemaQueries::foreignKey).toList(),
               Set.copyOf(Maps.filterValues(traits, Boolean.TRUE::equals).keySet()),
@@ -123,6 +120,7 @@ public record SchemaQueries(
             .map(SourceColumn::name)
             .collect(toSet());
     return keys.stream()
+        .filter(key -> key.get(0).flag("is_unique"))
         .filter(
             key ->
                 key.get(0).flag("is_primary")
@@ -136,6 +134,14 @@ public record SchemaQueries(
                 .thenComparing(List::size));
   }
 
+  private static Index index(List<CatalogRow> parts) {
+    return new Index(
+        parts.get(0).text("key_name"),
+        texts(parts, "column_name").stream().filter(column -> !column.isEmpty()).toList(),
+        parts.get(0).flag("is_unique"),
+        parts.stream().anyMatch(part -> part.flag("is_partial")));
+  }
+
   private static ForeignKey foreignKey(List<CatalogRow> parts) {
     CatalogRow first = parts.get(0);
     return new ForeignKey(
@@ -144,7 +150,7 @@ public record SchemaQueries(
         texts(parts, "column_name"),
         first.text("parent_table"),
         texts(parts, "parent_column"),
-        first.flag("cascades"));
+        ForeignKey.rule(first.text("delete_rule")));
   }
 
   private static Collection<List<CatalogRow>> byKey(

@@ -122,6 +122,13 @@ public interface SqlDialect {
   /** A query for one boolean: whether the server refuses writes. */
   String readOnlyQuery();
 
+  /** A query for {@code free}: how many more connections the user could open. */
+  String freeConnectionsQuery();
+
+  /** Returns a line for each sequence that it moved. */
+  List<String> advanceSequences(Connection connection, List<SourceTable> tables)
+      throws SQLException;
+
   /** A query that gives a row when the table exists. */
   Lookup tableExists(String name);
 

@@ -2,6 +2,7 @@ package dev.tideway.sources.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Streams;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
@@ -9,6 +10,7 @@ import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.SourceRow;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -109,6 +111,27 @@ record TableSql(SqlDialect dialect, SourceTable table) {
           }
         });
     return all.toString();
+  }
+
+  /** By privilege, a statement that needs it and touches no row. */
+  Map<String, String> probes(boolean toWrite) {
+    String name = dialect.table(table);
+    List<String> columns =
+        quoted(
+            "",
+            table.columns().stream()
+                .filter(column -> !column.generated() && !column.insertOnly())
+                .map(SourceColumn::name)
+                .toList());
+    if (!toWrite || columns.isEmpty()) {
+      return toWrite ? Map.of() : Map.of("SELECT", "SELECT * FROM " + name + " WHERE 1 = 0");
+    }
+    return ImmutableMap.of(
+        "INSERT",
+            "INSERT INTO %s (%s) VALUES (%s)"
+                .formatted(name, String.join(", ", columns), Sql.repeat("DEFAULT", columns.size())),
+        "UPDATE", "UPDATE %s SET %s = DEFAULT WHERE 1 = 0".formatted(name, columns.get(0)),
+        "DELETE", "DELETE FROM " + name + " WHERE 1 = 0");
   }
 
   Sql delete(List<SourceRow> keys) {

@@ -28,7 +28,7 @@ final class MySqlCatalog {
       """
               .formatted(HAS_TRIGGER_PRIVILEGE),
           """
-      SELECT table_name, column_name, column_type AS type_name, data_type, column_key, character_set_name,
+      SELECT table_name, column_name, column_type AS type_name, data_type, column_key, character_set_name, collation_name,
         character_maximum_length AS max_length, character_octet_length AS max_bytes,
         numeric_precision, numeric_scale, datetime_precision, is_nullable = 'YES' AS nullable,
         generation_expression <> '' AS is_generated, 0 AS insert_only,
@@ -37,14 +37,15 @@ final class MySqlCatalog {
       """,
           """
       SELECT table_name, index_name AS key_name, column_name, index_name = 'PRIMARY' AS is_primary,
-        sub_part IS NOT NULL OR column_name IS NULL AS is_partial, 0 AS is_deferrable
-      FROM information_schema.statistics WHERE table_schema = ? AND non_unique = 0
+        non_unique = 0 AS is_unique, 0 AS is_deferrable,
+                sub_part IS NOT NULL OR column_name IS NULL OR index_type NOT IN ('BTREE', 'HASH') AS is_partial
+              FROM information_schema.statistics WHERE table_schema = ?
       ORDER BY index_name, seq_in_index
       """,
           """
       SELECT k.table_name AS table_name, k.constraint_name AS key_name, k.column_name AS column_name,
         k.referenced_table_name AS parent_table, k.referenced_column_name AS parent_column,
-        r.delete_rule NOT IN ('RESTRICT', 'NO ACTION') AS cascades
+        r.delete_rule AS delete_rule
       FROM information_schema.key_column_usage k
       JOIN information_schema.referential_constraints r ON r.constraint_schema = k.constraint_schema
         AND r.constraint_name = k.constraint_name AND r.table_name = k.table_name

@@ -246,6 +246,17 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
   }
 
   @Override
+  public String freeConnectionsQuery() {
+    return "SELECT IF(@@max_user_connections > 0, @@max_user_connections, @@max_connections) - COUNT(*) AS free FROM information_schema.processlist WHERE @@max_user_connections = 0 OR user = SUBSTRING_INDEX(USER(), '@', 1)";
+  }
+
+  /** AUTO_INCREMENT keeps ahead of every value that is written. */
+  @Override
+  public List<String> advanceSequences(Connection connection, List<SourceTable> tables) {
+    return List.of();
+  }
+
+  @Override
   public Lookup tableExists(String name) {
     return new Lookup(
         "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",

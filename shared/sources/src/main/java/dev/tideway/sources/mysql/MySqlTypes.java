@@ -80,7 +80,10 @@ final class MySqlTypes {
     int digits = (int) column.number("datetime_precision");
     long length = column.number("max_length");
     boolean nulls = nullsZeroDates && !column.text("column_key").equals("PRI");
-    JdbcType text = inCharacterSet(column.text("character_set_name")).holding(length, 0);
+    JdbcType text =
+        inCharacterSet(column.text("character_set_name"))
+            .holding(length, 0)
+            .mergingText(!column.text("collation_name").endsWith("_bin"));
     JdbcType bytes = BYTES.holding(length, 0);
     return switch (column.text("data_type")) {
       case "tinyint", "smallint", "mediumint" -> INTEGER.renderedAs(Rendering.INT);

@@ -69,12 +69,13 @@ final class PostgreSqlCatalog {
       """,
           TABLES
               + """
-      SELECT c.table_name, i.indexrelid::regclass::text AS key_name, a.attname AS column_name,
-        i.indisprimary AS is_primary, NOT i.indimmediate AS is_deferrable,
-        i.indpred IS NOT NULL OR i.indexprs IS NOT NULL OR NOT i.indisvalid AS is_partial
+      SELECT c.table_name, x.relname AS key_name, a.attname AS column_name,
+        i.indisprimary AS is_primary, NOT i.indimmediate AS is_deferrable, i.indisunique AS is_unique,
+        i.indpred IS NOT NULL OR i.indexprs IS NOT NULL OR NOT i.indisvalid OR m.amname <> 'btree' AS is_partial
       FROM named c
-      JOIN pg_index i ON i.indrelid = c.id AND i.indisunique
-      JOIN unnest(i.indkey) WITH ORDINALITY k (number, place) ON k.place <= i.indnkeyatts
+      JOIN pg_index i ON i.indrelid = c.id
+              JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_am m ON m.oid = x.relam
+              JOIN unnest(i.indkey) WITH ORDINALITY k (number, place) ON k.place <= i.indnkeyatts
       LEFT JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum = k.number
       WHERE c.wanted ORDER BY key_name, k.place
       """,
@@ -82,7 +83,7 @@ final class PostgreSqlCatalog {
               + """
       SELECT c.table_name, f.conname AS key_name, a.attname AS column_name,
         p.table_name AS parent_table, b.attname AS parent_column,
-        f.confdeltype NOT IN ('a', 'r') AS cascades
+        CASE WHEN f.confdeltype = 'c' THEN 'CASCADE' WHEN f.confdeltype IN ('n', 'd') THEN 'SET' END AS delete_rule
       FROM named c
       JOIN pg_constraint f ON f.conrelid = c.id AND f.contype = 'f'
       JOIN named p ON p.id = f.confrelid
@@ -114,6 +115,22 @@ SELECT c.table_name, concat_ws(' ', c.id,
   (SELECT sum(xmin::text::bigint) FROM pg_trigger WHERE tgrelid = c.id),
   (SELECT sum(xmin::text::bigint) FROM pg_rewrite WHERE ev_class = c.id)) AS version
 FROM named c WHERE c.wanted
+""";
+
+  /** The integer columns that draw on a sequence, as an identity or through their default. */
+  static final String SEQUENCES =
+      TABLES
+          +
+"""
+SELECT c.table_name, a.attname AS column_name, s.seqrelid::regclass::text AS sequence, s.seqincrement > 0 AS rises
+FROM named c JOIN pg_attribute a ON a.attrelid = c.id AND a.atttypid = ANY ('{int2,int4,int8,numeric}'::regtype[])
+JOIN pg_sequence s ON s.seqrelid IN (
+  SELECT objid FROM pg_depend
+  WHERE classid = 'pg_class'::regclass AND refobjid = c.id AND refobjsubid = a.attnum
+  UNION SELECT d.refobjid FROM pg_attrdef f
+  JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = f.oid
+  WHERE f.adrelid = c.id AND f.adnum = a.attnum)
+WHERE c.wanted
 """;
 
   private PostgreSqlCatalog() {}

@@ -15,6 +15,7 @@ import dev.tideway.sources.jdbc.SqlDialect;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -236,6 +237,39 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
   @Override
   public String readOnlyQuery() {
     return "SELECT current_setting('transaction_read_only') = 'on'";
+  }
+
+  @Override
+  public String freeConnectionsQuery() {
+    return """
+      SELECT LEAST(current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int - count(*),
+        (SELECT NULLIF(rolconnlimit, -1) FROM pg_roles WHERE rolname = current_user) - count(*) FILTER (WHERE usename = current_user)) AS free
+      FROM pg_stat_activity WHERE datname IS NOT NULL
+      """;
+  }
+
+  @Override
+  public List<String> advanceSequences(Connection connection, List<SourceTable> tables)
+      throws SQLException {
+    var uses = CatalogQuery.byTable(connection, PostgreSqlCatalog.SEQUENCES, onlySchema());
+    List<String> moved = new ArrayList<>();
+    for (SourceTable table : tables) {
+      for (CatalogQuery.CatalogRow use : uses.getOrDefault(table.name(), List.of())) {
+        // The catalog gave the sequence's name quoted. One that was never called is about to give
+        // its last value.
+        String sql =
+            "SELECT setval(CAST(? AS regclass), used) AS value FROM (SELECT %s(%s)::bigint AS used FROM %s) t, %s s WHERE used %s s.last_value OR (used = s.last_value AND NOT s.is_called)"
+                .formatted(
+                    use.flag("rises") ? "max" : "min",
+                    quote(use.text("column_name")),
+                    table(table),
+                    use.text("sequence"),
+                    use.flag("rises") ? ">" : "<");
+        CatalogQuery.rows(connection, sql, use.text("sequence"))
+            .forEach(row -> moved.add(use.text("sequence") + " to " + row.text("value")));
+      }
+    }
+    return moved;
   }
 
   @Override

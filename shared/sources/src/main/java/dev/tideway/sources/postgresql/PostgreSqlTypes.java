@@ -95,7 +95,12 @@ final class PostgreSqlTypes {
       case "float8" -> DOUBLE;
       case "bool" -> BOOLEAN;
       case "text", "varchar" ->
-          characters(column.flag("exact_collation") ? TEXT : LOOSE_TEXT, length, false);
+          characters(
+              column.flag("exact_collation")
+                  ? TEXT
+                  : LOOSE_TEXT.with(type -> type.mergingText(true)),
+              length,
+              false);
       case "bpchar" -> characters(LOOSE_TEXT, length, modifier >= 0);
       case "name", "char" ->
           TEXT.with(
@@ -122,7 +127,8 @@ final class PostgreSqlTypes {
           LOOSE_TEXT.with(type -> PostgreSqlLists.shape(type, base, DOUBLE.type()));
       case "date", "timestamp", "timestamptz", "time", "timetz", "interval" ->
           PostgreSqlTimes.of(base, modifier, column.text("type_name"));
-      default -> LOOSE_TEXT;
+      default ->
+          LOOSE_TEXT.with(type -> type.mergingText(column.text("cast_name").endsWith("citext")));
     };
   }
 

@@ -1,0 +1,92 @@
+package dev.tideway.cli;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tideway.copy.CopyProgress;
+import dev.tideway.core.settings.ToolSettings;
+import dev.tideway.core.source.ConnectionLimits;
+import dev.tideway.spanner.Migration;
+import dev.tideway.verify.Difference;
+import dev.tideway.verify.Repair;
+import dev.tideway.verify.VerifyPlan;
+import dev.tideway.verify.VerifyReport;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** {@code tideway verify}. */
+public final class VerifyCommand {
+  private static final int SHOWN = 20;
+  private static final int LISTED = 100;
+
+  /**
+   * What the last comparison found.
+   *
+   * @param repaired how many fewer differences there are than before the repair
+   * @param sample the first differences; {@code directory} has them all
+   */
+  public record Summary(
+      @JsonUnwrapped VerifyReport report,
+      long repaired,
+      List<Difference> sample,
+      String directory) {}
+
+  private VerifyCommand() {}
+
+  public static Outcome run(Invocation given) {
+    Optional<String> side = given.settings().find(ToolSettings.REPAIR);
+    Invocation invocation =
+        given
+            .with(given.settings().with(ToolSettings.VERIFY, "only").without(ToolSettings.REPAIR))
+            .namingItsStream();
+    Console console = invocation.console();
+    try (Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()))) {
+      Summary found = compare(invocation, migration, 0);
+      if (side.isPresent()
+          && found.report.state() == CopyProgress.State.DONE
+          && found.report.differences() > 0) {
+        console.say(
+            "Mending "
+                + (side.get().equals("source") ? "the source" : "Spanner")
+                + ", and comparing again.");
+        new Repair(migration)
+            .mend(found.report, side.get().equals("source"))
+            .forEach(cause -> console.say("Cannot mend " + cause));
+        found = compare(invocation, migration, found.report.differences());
+      }
+      return new Outcome(
+          found.report.state() != CopyProgress.State.DONE
+              ? ExitStatus.FAILED
+              : found.report.differences() > 0 ? ExitStatus.FLAWED : ExitStatus.CLEAN,
+          found);
+    }
+  }
+
+  private static Summary compare(Invocation invocation, Migration migration, long before) {
+    Console console = invocation.console();
+    VerifyReport report = VerifyReport.of(RangeRun.follow(invocation, migration, VerifyPlan::of));
+    List<Difference> sample = report.read(migration).flatMap(List::stream).limit(LISTED).toList();
+    String directory = VerifyReport.directory(migration);
+    sample.stream().limit(SHOWN).map(Difference::describe).forEach(console::say);
+    report.failures().forEach(failure -> console.say("Unfinished: " + failure));
+    console.say(
+        String.format(
+            Locale.ROOT,
+            "%s equal, %,d different, %,d missing from Spanner, %,d only in Spanner.",
+            Console.count(report.equal(), "row"),
+            report.different(),
+            report.missing(),
+            report.extra()));
+    if (report.differences() > 0) {
+      console.say(
+          "Every difference is in "
+              + directory
+              + ", in the files named for run "
+              + report.run()
+              + ".");
+    }
+    if (report.state() != CopyProgress.State.DONE) {
+      console.say("Once the cause is fixed, run the same command again to resume.");
+    }
+    return new Summary(report, Math.max(0, before - report.differences()), sample, directory);
+  }
+}

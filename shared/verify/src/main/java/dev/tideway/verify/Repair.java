@@ -1,0 +1,172 @@
+package dev.tideway.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import com.google.spanner.v1.Mutation;
+import dev.tideway.core.replay.Letter;
+import dev.tideway.core.schema.SpannerTable;
+import dev.tideway.replicate.ChangeReplay;
+import dev.tideway.spanner.Migration;
+import dev.tideway.spanner.Mutations;
+import dev.tideway.spanner.Reads;
+import dev.tideway.spanner.SchemaReader;
+import dev.tideway.spanner.SpannerException;
+import dev.tideway.spanner.Wire;
+import dev.tideway.spanner.stream.Row;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one side equal to the other, in the rows that a comparison has found. */
+public final class Repair {
+  private static final int MAX_ROUNDS = 20;
+  private static final int ROWS_PER_COMMIT = 100;
+  private static final int MAX_CAUSES = 10;
+  private static final Duration COMMIT_TIME = Duration.ofMinutes(1);
+
+  private final Migration migration;
+  private final Map<String, SpannerTable> tables;
+  private final Set<String> causes = new LinkedHashSet<>();
+
+  public Repair(Migration migration) {
+    this.migration = migration;
+    this.tables = Maps.uniqueIndex(SchemaReader.read(migration.spanner()), SpannerTable::name);
+  }
+
+  /**
+   * Goes round again while that helps, as a row may wait for another. Returns why some rows could
+   * not be mended.
+   */
+  public List<String> mend(VerifyReport found, boolean source) {
+    ToLongFunction<List<Difference>> mendSome =
+        source
+            ? mendingSource(new ChangeReplay(migration))
+            : some ->
+                Lists.partition(some, ROWS_PER_COMMIT).stream().mapToLong(this::mendSpanner).sum();
+    long failed = Long.MAX_VALUE;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+      causes.clear();
+      long failing =
+          found
+              .read(migration)
+              .map(file -> file.stream().filter(this::canBeMended).toList())
+              .mapToLong(mendSome)
+              .sum();
+      if (failing == 0 || failing >= failed) {
+        break;
+      }
+      failed = failing;
+    }
+    return List.copyOf(causes);
+  }
+
+  private boolean canBeMended(Difference difference) {
+    if (!difference.cause().isEmpty()) {
+      note(difference, difference.cause());
+    }
+    return difference.cause().isEmpty();
+  }
+
+  private void note(Difference difference, String cause) {
+    if (causes.size() < MAX_CAUSES) {
+      causes.add(difference.table() + " " + difference.key() + ": " + cause);
+    }
+  }
+
+  /** The very operation of a replay. */
+  private ToLongFunction<List<Difference>> mendingSource(ChangeReplay replay) {
+    return differences -> {
+      List<Letter> letters =
+          differences.stream()
+              .map(
+                  each ->
+                      Letter.of(
+                          ChangeReplay.letterFor(
+                              tableOf(each),
+                              each.shard(),
+                              row(each.source()),
+                              row(each.spanner()))))
+              .toList();
+      replay.retry(letters);
+      Predicate<Letter> failed = letter -> letter.outcome().compareTo(Letter.Outcome.APPLIED) > 0;
+      Streams.forEachPair(
+          differences.stream(),
+          letters.stream(),
+          (difference, letter) -> {
+            if (failed.test(letter)) {
+              note(difference, letter.cause());
+            }
+          });
+      return letters.stream().filter(failed).count();
+    };
+  }
+
+  /** Returns how many rows Spanner refused. */
+  private long mendSpanner(List<Difference> differences) {
+    try {
+      migration
+          .spanner()
+          .transact(
+              COMMIT_TIME,
+              (reads, mutations) ->
+                  mutations.addAll(
+                      differences.stream()
+                          .flatMap(each -> mutation(reads, each).stream())
+                          .toList()));
+      return 0;
+    } catch (SpannerException e) {
+      if (!e.mayBlameRows()) {
+        throw e;
+      }
+      if (differences.size() == 1) {
+        note(differences.get(0), e.detail());
+        return 1;
+      }
+      return Lists.partition(differences, (differences.size() + 1) / 2).stream()
+          .mapToLong(this::mendSpanner)
+          .sum();
+    }
+  }
+
+  /** Empty when Spanner's row is no longer as it was found: a later write is never undone. */
+  private Optional<Mutation> mutation(Reads reads, Difference difference) {
+    SpannerTable table = tableOf(difference);
+    Row key = row(difference.key()).only(table.key());
+    Row seen = row(difference.spanner());
+    List<String> columns = seen.columns().isEmpty() ? table.key() : seen.columns();
+    List<List<@Nullable Object>> stored =
+        reads.read(table.name(), columns, Wire.keys(List.of(key.values())));
+    if (!stored.equals(seen.columns().isEmpty() ? List.of() : List.of(seen.values()))) {
+      return Optional.empty();
+    }
+    if (difference.kind() == Difference.Kind.EXTRA) {
+      return Optional.of(Mutations.delete(table.name(), List.of(key.values())));
+    }
+    Row wanted =
+        row(difference.source())
+            .overlaidWith(
+                key.without(
+                    table.key().stream().filter(part -> table.column(part).generated()).toList()));
+    return Optional.of(
+        Mutations.upsert(
+            table.name(), wanted.columns(), List.of(Mutations.encode(wanted.values().toArray()))));
+  }
+
+  private SpannerTable tableOf(Difference difference) {
+    return requireNonNull(tables.get(difference.table()));
+  }
+
+  private static Row row(Map<String, @Nullable Object> values) {
+    return new Row(List.copyOf(values.keySet()), new ArrayList<>(values.values()));
+  }
+}
