@@ -1,10 +1,15 @@
 package dev.tideway.cli;
 
+import dev.tideway.core.settings.MappingSettings;
+import dev.tideway.core.settings.ReplicateSettings;
+import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.spanner.Migration;
 import dev.tideway.verify.Checkup;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** {@code tideway check}. */
 public final class CheckCommand {
@@ -14,32 +19,46 @@ public final class CheckCommand {
   private CheckCommand() {}
 
   public static Outcome run(Invocation invocation) {
+    List<Checkup.Finding> findings = new ArrayList<>(check(invocation));
+    if (findings.stream().anyMatch(finding -> finding.check().equals(Checkup.PLUG_INS))) {
+      // A plug-in that does not load would hide every check that uses it.
+      findings.addAll(
+          check(
+              invocation.with(
+                  Stream.of(
+                          MappingSettings.TRANSFORMER_JARS,
+                          MappingSettings.TRANSFORMER_CLASS,
+                          MappingSettings.TRANSFORMER_PARAMETERS,
+                          ReplicateSettings.FETCHER_JARS,
+                          ReplicateSettings.FETCHER_CLASS)
+                      .reduce(invocation.settings(), Settings::without, Settings::overriddenBy))));
+    }
+    List<Checkup.Finding> errorsLast =
+        findings.stream().distinct().sorted(Comparator.comparing(Checkup.Finding::error)).toList();
+    long errors = errorsLast.stream().filter(Checkup.Finding::error).count();
+    Summary summary = new Summary(errors, errorsLast.size() - errors, errorsLast);
+    errorsLast.forEach(
+        finding ->
+            invocation
+                .console()
+                .say(
+                    "%-7s [%s] %s"
+                        .formatted(
+                            finding.error() ? "Error" : "Warning",
+                            finding.check(),
+                            finding.message())));
+    invocation
+        .console()
+        .say(
+            "Found %s and %s."
+                .formatted(
+                    Console.count(errors, "error"), Console.count(summary.warnings, "warning")));
+    return new Outcome(errors > 0 ? ExitStatus.REFUSED : ExitStatus.CLEAN, summary);
+  }
+
+  private static List<Checkup.Finding> check(Invocation invocation) {
     try (Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()))) {
-      List<Checkup.Finding> findings =
-          Checkup.of(migration).stream()
-              .sorted(Comparator.comparing(Checkup.Finding::error))
-              .toList();
-      long errors = findings.stream().filter(Checkup.Finding::error).count();
-      Summary summary = new Summary(errors, findings.size() - errors, findings);
-      findings.forEach(
-          finding ->
-              invocation
-                  .console()
-                  .say(
-                      "%-7s [%s] %s"
-                          .formatted(
-                              finding.error() ? "Error" : "Warning",
-                              finding.check(),
-                              finding.message())));
-      invocation
-          .console()
-          .say(
-              "Checked Spanner and %s: %s, %s."
-                  .formatted(
-                      Console.count(migration.shards().ids().size(), "shard"),
-                      Console.count(errors, "error"),
-                      Console.count(summary.warnings, "warning")));
-      return new Outcome(errors > 0 ? ExitStatus.REFUSED : ExitStatus.CLEAN, summary);
+      return Checkup.of(migration);
     }
   }
 }

@@ -25,7 +25,7 @@ class SchemaTest {
         who UUID, net INET, period INT4RANGE, cash MONEY, mail TEXT UNIQUE, "Mail" TEXT);
       CREATE INDEX ON "order" (lower(mail));
       CREATE TABLE "größe" (v DOUBLE PRECISION);
-      INSERT INTO "order" VALUES (1e40, 0.00000000000000000001, 'infinity', '1 mon 2 days', '{a,NULL}', '{{1,2},{3,4}}', '{"b": 1,  "b": 2}', '{"n": 1.00000000000000000001}', 'NaN',
+      INSERT INTO "order" VALUES (1e40, 0.00000000000000000001, 'infinity', '1 mon 2 days', '{a,"b c"}', '{{1,2},{3,4}}', '{"b": 1,  "b": 2}', '{"n": 1.00000000000000000001}', 'NaN',
         gen_random_uuid(), '10.0.0.1/8', '[1,5)', 3.5, NULL, 'x');
       INSERT INTO "order" (id) VALUES (1);
       INSERT INTO "größe" VALUES ('-Infinity'), ('-Infinity')""";

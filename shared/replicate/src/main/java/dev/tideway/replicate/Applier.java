@@ -24,6 +24,8 @@ import java.util.function.BiConsumer;
  * stand in each other's way are parked first. Only a row that fails alone is rejected.
  */
 final class Applier {
+  private static final int PASSES_BEFORE_PARKING = 2;
+
   private final ShardTransaction transaction;
   private final Collection<SourceTable> schema;
   private final Statements statements;
@@ -95,8 +97,16 @@ final class Applier {
           });
       own = claimed;
     }
-    Map<Write, RowException> refused = applyToFixedPoint(own);
+    // Shifted unique values free one row a pass, so parking comes before more passes.
+    Map<Write, RowException> refused = applyInPasses(own, PASSES_BEFORE_PARKING);
     untangle(refused, false);
+    if (own.size() > refused.size()) {
+      int before = refused.size();
+      refused = applyToFixedPoint(List.copyOf(refused.keySet()));
+      if (refused.size() < before) {
+        untangle(refused, false);
+      }
+    }
     untangle(refused, true);
     refused.forEach(this::reject);
   }
@@ -107,11 +117,15 @@ final class Applier {
 
   /** Returns the writes that the shard refuses whatever their order. */
   private Map<Write, RowException> applyToFixedPoint(List<Write> writes) {
+    return applyInPasses(writes, Integer.MAX_VALUE);
+  }
+
+  private Map<Write, RowException> applyInPasses(List<Write> writes, int passes) {
     List<Write> pending = writes;
-    while (true) {
+    for (int pass = 1; ; pass++) {
       Map<Write, RowException> refused = new LinkedHashMap<>();
       divide(pending, refused::put, statements::send);
-      if (refused.isEmpty() || refused.size() == pending.size()) {
+      if (refused.isEmpty() || refused.size() == pending.size() || pass == passes) {
         return refused;
       }
       // A chain of references that came in the wrong order then takes one more pass, not one per
@@ -150,7 +164,9 @@ final class Applier {
         tangled.forEach(refused::remove);
         return;
       } catch (RowException e) {
-        if (!tangled.removeAll(failed)) {
+        if (!tangled.removeIf(
+            write ->
+                failed.contains(write) || e.blames(write.target().table.name(), write.key()))) {
           return;
         }
       }

@@ -2,6 +2,8 @@ package dev.tideway.replicate;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
+import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.RowKey;
 import java.util.ArrayList;
@@ -9,6 +11,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The last state of each source row that some writes touch, in an order that foreign keys allow.
@@ -45,10 +48,7 @@ final class Folding {
           write.owners() == null
               ? List.of()
               : write.change().keys().only(write.target().mapping.spanner().key()).values();
-      last.merge(
-          new Identity(write.target(), write.key(), spannerKey),
-          write,
-          (first, next) -> next.withOwners(first.owners()));
+      last.merge(new Identity(write.target(), write.key(), spannerKey), write, Folding::succeed);
     }
     Map<Identity, List<Write>> shared = new LinkedHashMap<>();
     last.forEach(
@@ -88,5 +88,16 @@ final class Folding {
                 .filter(write -> write.isDelete() || write.equals(winner))
                 .flatMap(write -> requireNonNull(write.owners()).stream())
                 .toList()));
+  }
+
+  /** A transformer may give a column with one change, and not with the next. */
+  private static Write succeed(Write first, Write next) {
+    Write last = next.withOwners(first.owners());
+    if (first.isDelete() || next.isDelete() || first.row().columns().equals(next.row().columns())) {
+      return last;
+    }
+    Map<SourceColumn, @Nullable Object> later = new LinkedHashMap<>();
+    Streams.forEachPair(next.row().columns().stream(), next.row().values().stream(), later::put);
+    return last.withRow(first.row().with(later));
   }
 }

@@ -54,7 +54,19 @@ final class Mending {
 
   void add(Target target, List<Change> changes) {
     SpannerTable table = target.mapping.spanner();
-    List<Row> rows = read(at -> versions.byKey(at, table, Lists.transform(changes, Change::keys)));
+    List<Row> keys = Lists.transform(changes, Change::keys);
+    if (target.isKeyless() && versions.byKey(time, table, keys.subList(0, 1)).isEmpty()) {
+      // A later row, written now, would be written again by the stream.
+      changes.forEach(
+          change ->
+              rejections.add(
+                  new Rejection(
+                      change,
+                      "Spanner no longer keeps the version at the shard's checkpoint. Let replication catch up first",
+                      true)));
+      return;
+    }
+    List<Row> rows = read(at -> versions.byKey(at, table, keys));
     for (int i = 0; i < changes.size(); i++) {
       try {
         add(target, changes.get(i), rows.get(i));
@@ -75,8 +87,8 @@ final class Mending {
   private void add(Target target, Change change, Row current)
       throws ValueException, ToSource.UnfitException, RowException {
     boolean here = isHere(target, current);
-    Optional<ToSource.Converted> living =
-        here ? convert(target, current, Operation.UPDATE) : Optional.empty();
+    Operation event = change.operation() == Operation.INSERT ? Operation.INSERT : Operation.UPDATE;
+    Optional<ToSource.Converted> living = here ? convert(target, current, event) : Optional.empty();
     if (here && living.isEmpty()) {
       filtered.add(change);
       return;
@@ -96,14 +108,18 @@ final class Mending {
               ? living.map(row -> new ToSource.Converted(target.identity(row.row()), row.rekeyed()))
               : earlier(target, image, living.isPresent());
       if (identity.isPresent()) {
-        boolean alone = target.match == Target.Match.KEY || identity.get().rekeyed();
-        mend(
-            target,
-            change,
-            identity.get().row(),
-            alone
+        boolean rekeyed = identity.get().rekeyed();
+        List<SourceRow> inSpanner =
+            target.match == Target.Match.KEY || rekeyed
                 ? living.stream().map(ToSource.Converted::row).toList()
-                : candidates(target, image));
+                : candidates(target, image);
+        List<String> key = target.mapping.spanner().key();
+        for (SourceRow form :
+            view.converter()
+                .storedForms(target, image.only(key), image.without(key), identity.get().row())) {
+          mend(
+              target, change, form, inSpanner, rekeyed && target.match == Target.Match.SPANNER_KEY);
+        }
       }
     }
     if (change.operation() != Operation.INSERT && change.old() == null && target.needsOldRows) {
@@ -170,7 +186,9 @@ final class Mending {
         read(at -> versions.like(at, target.mapping.spanner(), List.of(image.only(columns))))) {
       try {
         if (isHere(target, row)) {
-          convert(target, row, Operation.UPDATE).ifPresent(converted -> rows.add(converted.row()));
+          Optional<ToSource.Converted> updated = convert(target, row, Operation.UPDATE);
+          (updated.isPresent() ? updated : convert(target, row, Operation.INSERT))
+              .ifPresent(converted -> rows.add(converted.row()));
         }
       } catch (ToSource.UnfitException e) {
         if (!target.isKeyless()) {
@@ -181,12 +199,21 @@ final class Mending {
     return rows;
   }
 
-  private void mend(Target target, Change change, SourceRow identity, List<SourceRow> inSpanner)
+  /**
+   * With {@code rivalsUnknown}, another row of Spanner may have the key, so the source's row must
+   * say whose it is.
+   */
+  private void mend(
+      Target target,
+      Change change,
+      SourceRow identity,
+      List<SourceRow> inSpanner,
+      boolean rivalsUnknown)
       throws RowException {
     List<Object> name =
         List.of(
             target,
-            target.isKeyless()
+            target.isKeyless() || rivalsUnknown
                 ? RowKey.of(identity.values().toArray(), identity.values().size())
                 : identity.key(target.table));
     Change earlier = planned.get(name);
@@ -207,7 +234,11 @@ final class Mending {
       }
       writes.add(
           new Write(
-              change, target, owners.isEmpty(), owners.isEmpty() ? identity : owners.get(0), null));
+              change,
+              target,
+              owners.isEmpty(),
+              owners.isEmpty() ? identity : owners.get(0),
+              rivalsUnknown ? List.of(identity) : null));
     }
     planned.put(name, change);
   }
@@ -223,6 +254,7 @@ final class Mending {
         () -> {
           long stored = transaction.count(target.table, identity);
           for (long n = stored; n > wanted.size(); n--) {
+            transaction.requireUnreferred(target.table, identity, target.cascades);
             transaction.changeOne(target.table, identity, Optional.empty());
           }
           if (stored < wanted.size()) {

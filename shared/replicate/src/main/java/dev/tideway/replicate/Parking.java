@@ -120,7 +120,8 @@ final class Parking {
   }
 
   private Optional<Object> unusualValue(SourceType type, int attempt) {
-    long number = INTEGER_CEILINGS.get(attempt % INTEGER_CEILINGS.size()) - random.nextInt(100);
+    long ceiling = INTEGER_CEILINGS.get(attempt % INTEGER_CEILINGS.size());
+    long number = ceiling - random.nextLong(ceiling * 3 / 4);
     String text = UUID.randomUUID().toString();
     int length =
         (int)

@@ -1,12 +1,11 @@
 package dev.tideway.replicate;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.NameMatcher;
@@ -21,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -43,7 +43,8 @@ final class ShardSchema {
   private final boolean transformed;
   private final Map<String, SourceTable> replicated = new HashMap<>();
   private final Map<String, Integer> ranks = new HashMap<>();
-  private final ListMultimap<String, ForeignKey> cascades = ArrayListMultimap.create();
+  private final ListMultimap<String, ShardTransaction.Referrer> cascades =
+      ArrayListMultimap.create();
   private final SetMultimap<String, String> triggerTargets = HashMultimap.create();
   private final Map<String, Target> targets = new ConcurrentHashMap<>();
 
@@ -53,12 +54,21 @@ final class ShardSchema {
     this.transformed = transformed;
     mapping.tables().forEach(table -> replicated.put(table.source().name(), table.source()));
     var byName = new NameMatcher<>(replicated.values(), SourceTable::nameInSchema);
+    mapping
+        .sourceTables()
+        .forEach(
+            table ->
+                table.foreignKeys().stream()
+                    .filter(ForeignKey::cascades)
+                    .forEach(
+                        key ->
+                            cascades.put(
+                                key.parent(),
+                                new ShardTransaction.Referrer(table, key, Optional.empty()))));
     List<ForeignKey> order = new ArrayList<>();
     for (SourceTable table : replicated.values()) {
       order.addAll(table.foreignKeys());
-      table.foreignKeys().stream()
-          .filter(ForeignKey::cascades)
-          .forEach(key -> cascades.put(key.parent(), key));
+
       // A row that a trigger inserts must not be there already.
       for (SourceTable written :
           table.triggerTargets().stream().flatMap(name -> byName.find(name).stream()).toList()) {
@@ -127,11 +137,26 @@ final class ShardSchema {
     return new Target(
         table,
         ranks.getOrDefault(name, 0),
-        cascades.get(name).stream()
-            .map(
-                key ->
-                    new ShardTransaction.Referrer(requireNonNull(replicated.get(key.table())), key))
-            .toList(),
+        cascadesFrom(name, Set.of()),
         Set.copyOf(triggerTargets.get(name)));
+  }
+
+  /** The ways from a table to replicated rows, also through tables that only the source has. */
+  private List<ShardTransaction.Referrer> cascadesFrom(String parent, Set<String> passed) {
+    List<ShardTransaction.Referrer> ways = new ArrayList<>();
+    for (ShardTransaction.Referrer child : cascades.get(parent)) {
+      String name = child.table().name();
+      if (replicated.containsKey(name)) {
+        ways.add(child);
+      } else if (child.key().onDelete() == ForeignKey.OnDelete.DELETE && !passed.contains(name)) {
+        cascadesFrom(name, Sets.union(passed, Set.of(name)))
+            .forEach(
+                onward ->
+                    ways.add(
+                        new ShardTransaction.Referrer(
+                            child.table(), child.key(), Optional.of(onward))));
+      }
+    }
+    return ways;
   }
 }

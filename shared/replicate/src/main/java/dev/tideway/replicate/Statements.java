@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
@@ -57,16 +58,7 @@ final class Statements {
     Target target = alike.get(0).target();
     List<SourceRow> rows = new ArrayList<>(alike.size());
     for (Write write : alike) {
-      List<SourceRow> owners = write.owners();
-      boolean done =
-          target.isKeyless()
-              && owners != null
-              && !owners.isEmpty()
-              && transaction.changeOne(
-                  target.table,
-                  owners.get(0),
-                  write.isDelete() ? Optional.empty() : Optional.of(write.row()));
-      if (!done) {
+      if (!target.isKeyless() || !changeKeyless(write)) {
         rows.add(write.row());
       }
     }
@@ -78,6 +70,25 @@ final class Statements {
     } else if (!target.isKeyless()) {
       transaction.delete(target.table, rows, target.cascades);
     }
+  }
+
+  /** False when the source has no earlier row to change. */
+  private boolean changeKeyless(Write write) throws RowException {
+    Target target = write.target();
+    List<SourceRow> owners = Objects.requireNonNullElse(write.owners(), List.of());
+    for (SourceRow owner : owners) {
+      if (write.isDelete()) {
+        transaction.requireUnreferred(target.table, owner, target.cascades);
+      }
+      if (transaction.changeOne(
+          target.table, owner, write.isDelete() ? Optional.empty() : Optional.of(write.row()))) {
+        return true;
+      }
+    }
+    if (!owners.isEmpty() && target.isKnownOnlyByValues()) {
+      throw new RowException("The source has no row with this row's earlier values", true);
+    }
+    return false;
   }
 
   /**

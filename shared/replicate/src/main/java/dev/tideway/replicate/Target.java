@@ -117,4 +117,16 @@ final class Target {
         || table.key().contains(column.name())
         || spannerKey.contains(column);
   }
+
+  /**
+   * Whether the row under a key is surely the one for Spanner's row, or is the only one that can
+   * be.
+   */
+  boolean isOwnedByKey(ToSource.Converted row) {
+    return match == Match.KEY || (row.rekeyed() && match == Match.WHOLE_ROW);
+  }
+
+  boolean isKnownOnlyByValues() {
+    return isKeyless() && match == Match.WHOLE_ROW;
+  }
 }

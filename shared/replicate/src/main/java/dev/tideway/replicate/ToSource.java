@@ -202,4 +202,30 @@ final class ToSource {
             .map(column -> column == null ? -1 : carried.indexOf(column.spanner().name()))
             .toList());
   }
+
+  /**
+   * Each form in which the source may hold a row that only its values identify: a transformer may
+   * treat each event differently.
+   */
+  List<SourceRow> storedForms(Target target, Row keys, Row values, SourceRow asDeleted) {
+    List<SourceRow> forms = new ArrayList<>(List.of(asDeleted));
+    if (isTransformed() && target.isKnownOnlyByValues()) {
+      for (Operation event : List.of(Operation.UPDATE, Operation.INSERT)) {
+        try {
+          convert(target, keys, values, event)
+              .map(Converted::row)
+              .filter(
+                  form ->
+                      forms.stream()
+                          .noneMatch(
+                              known ->
+                                  known.columns().equals(form.columns()) && known.includes(form)))
+              .ifPresent(form -> forms.add(0, form));
+        } catch (ValueException | UnfitException neverWrittenSo) {
+          // The row's change was rejected then.
+        }
+      }
+    }
+    return forms;
+  }
 }

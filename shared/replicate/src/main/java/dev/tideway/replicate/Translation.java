@@ -142,7 +142,7 @@ final class Translation {
     }
     SourceRow after = converted.get().row();
     boolean rekeyed = converted.get().rekeyed();
-    boolean surelyOwn = target.match == Target.Match.KEY || rekeyed;
+    boolean surelyOwn = target.isOwnedByKey(converted.get());
     if (change.operation() == Operation.INSERT || !(target.needsOldRows || rekeyed)) {
       boolean mayBeThere =
           target.match == Target.Match.SPANNER_KEY
@@ -182,7 +182,7 @@ final class Translation {
             target,
             false,
             after,
-            surelyOwn ? null : inPlace ? List.of(before.orElseThrow()) : List.of()));
+            surelyOwn ? null : inPlace ? forms(known, target, before.orElseThrow()) : List.of()));
   }
 
   private void translateDelete(Change change, Target target) throws ValueException {
@@ -211,7 +211,7 @@ final class Translation {
               target,
               true,
               row,
-              target.match == Target.Match.KEY || before.get().rekeyed() ? null : List.of(row)));
+              target.isOwnedByKey(before.get()) ? null : forms(change, target, row)));
     }
   }
 
@@ -232,5 +232,10 @@ final class Translation {
       throw new ValueException(
           "A column of " + change.table() + " has changed between STRING and BYTES since");
     }
+  }
+
+  private List<SourceRow> forms(Change change, Target target, SourceRow asDeleted) {
+    return converter.storedForms(
+        target, change.keys(), change.oldValues().orElse(Row.EMPTY), asDeleted);
   }
 }

@@ -107,6 +107,11 @@ final class MemoryShard implements Source {
       }
 
       @Override
+      public void requireUnreferred(SourceTable table, SourceRow values, List<Referrer> guarded) {
+        throw new AssertionError(KEYS_AGREE);
+      }
+
+      @Override
       public long count(SourceTable table, SourceRow values) {
         throw new AssertionError(KEYS_AGREE);
       }

@@ -38,6 +38,8 @@ import java.util.stream.Stream;
 
 /** Every problem of both directions at once, under the name of its check. It writes nothing. */
 public final class Checkup {
+  public static final String PLUG_INS = "plug-ins";
+
   private static final Duration ADVISED_RETENTION = Duration.ofDays(7);
   private static final Duration ADVISED_VERSIONS = Duration.ofDays(1);
   private static final int MAX_NAMED = 10;
@@ -60,7 +62,7 @@ public final class Checkup {
 
   private void run() {
     check(
-        "plug-ins",
+        PLUG_INS,
         findings ->
             Stream.<Supplier<?>>of(migration::transformer, migration::fetcher)
                 .forEach(findings::attempt));

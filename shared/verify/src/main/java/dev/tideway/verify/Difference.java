@@ -134,6 +134,13 @@ public record Difference(
   }
 
   private static String shown(@Nullable Object value) {
-    return value == null ? "NULL" : Ascii.truncate(Json.write(value), MAX_SHOWN, "...");
+    if (value == null) {
+      return "NULL";
+    }
+    // Spanner gives its exact numbers as text.
+    return Ascii.truncate(
+        value instanceof String text && text.matches("-?\\d+(\\.\\d+)?") ? text : Json.write(value),
+        MAX_SHOWN,
+        "...");
   }
 }

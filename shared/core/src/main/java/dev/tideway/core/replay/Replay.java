@@ -1,6 +1,9 @@
 package dev.tideway.core.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
@@ -12,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +25,7 @@ import java.util.stream.Stream;
 public final class Replay {
   private static final int MAX_ROUNDS = 50;
   private static final int MAX_LISTED = 20;
+  private static final int MAX_TOGETHER = 2000;
 
   private final FileStore files;
   private final DeadLetters deadLetters;
@@ -60,11 +65,13 @@ public final class Replay {
     List<String> pending = paths;
     for (int round = 0; round < MAX_ROUNDS && !pending.isEmpty(); round++) {
       long before = count(Letter.Outcome.APPLIED);
-      pending.stream().takeWhile(path -> !stopping.getAsBoolean()).forEach(this::retry);
-      pending =
-          count(Letter.Outcome.APPLIED) == before
-              ? List.of()
-              : List.copyOf(Maps.filterValues(left, file -> file.waiting() > 0).keySet());
+      pending.stream()
+          .takeWhile(path -> !stopping.getAsBoolean())
+          .forEach(path -> retry(List.of(path)));
+      if (count(Letter.Outcome.APPLIED) == before) {
+        retryTogether(stopping);
+      }
+      pending = count(Letter.Outcome.APPLIED) == before ? List.of() : waitingFiles();
     }
     return new Summary(
         count(Letter.Outcome.APPLIED),
@@ -82,18 +89,50 @@ public final class Replay {
     return settled.getOrDefault(outcome, 0L);
   }
 
-  private void retry(String path) {
-    LetterFile file = new LetterFile(files, path);
+  private List<String> waitingFiles() {
+    return List.copyOf(Maps.filterValues(left, file -> file.waiting() > 0).keySet());
+  }
+
+  /** Letters in different files may wait for each other, as in a swap of unique values. */
+  private void retryTogether(BooleanSupplier stopping) {
+    List<List<String>> groups = new ArrayList<>();
+    long letters = MAX_TOGETHER;
+    for (String path : waitingFiles()) {
+      Left file = requireNonNull(left.get(path));
+      letters += file.waiting() + file.rejected();
+      if (letters > MAX_TOGETHER) {
+        groups.add(new ArrayList<>());
+        letters = file.waiting() + file.rejected();
+      }
+      Iterables.getLast(groups).add(path);
+    }
+    groups.stream()
+        .filter(group -> group.size() > 1)
+        .takeWhile(group -> !stopping.getAsBoolean())
+        .forEach(this::retry);
+  }
+
+  private void retry(List<String> paths) {
+    Map<String, LetterFile> opened = Maps.toMap(paths, path -> new LetterFile(files, path));
     for (Replayer replayer : replayers) {
-      List<Letter> own =
-          file.letters().stream().filter(letter -> replayer.recognises(letter.message())).toList();
-      if (!own.isEmpty()) {
-        replayer.retry(own);
-        file.move(
-            own.stream().filter(letter -> letter.outcome() == Letter.Outcome.FILTERED).toList(),
-            replayer.filteredDirectory());
+      Predicate<Letter> own = letter -> replayer.recognises(letter.message());
+      List<Letter> letters =
+          opened.values().stream().flatMap(file -> file.letters().stream()).filter(own).toList();
+      if (!letters.isEmpty()) {
+        replayer.retry(letters);
+        opened
+            .values()
+            .forEach(
+                file ->
+                    file.move(
+                        file.with(Letter.Outcome.FILTERED).stream().filter(own).toList(),
+                        replayer.filteredDirectory()));
       }
     }
+    opened.forEach(this::settle);
+  }
+
+  private void settle(String path, LetterFile file) {
     // The letter may be the last copy of a row, so even an obsolete one is kept.
     file.move(
         file.with(Letter.Outcome.OBSOLETE), FileStore.join(deadLetters.directory(), "obsolete"));

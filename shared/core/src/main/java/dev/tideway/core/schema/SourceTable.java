@@ -36,7 +36,12 @@ public record SourceTable(
     TRIGGERS,
     /** The user may not see its triggers, if it has any. */
     HIDDEN_TRIGGERS,
-    DEFERRABLE_KEY
+    DEFERRABLE_KEY,
+    /**
+     * Some that go off with foreign keys are not among its own: a deferrable index, or a key to or
+     * from another database.
+     */
+    UNSEEN_CONSTRAINTS
   }
 
   public static SourceTable plain(String name, List<SourceColumn> columns, List<String> key) {

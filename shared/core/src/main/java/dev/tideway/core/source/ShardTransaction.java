@@ -26,6 +26,12 @@ public interface ShardTransaction extends AutoCloseable {
   /** Deletes by key, unless a row still refers to one of them through a key in {@code guarded}. */
   void delete(SourceTable table, List<SourceRow> keys, List<Referrer> guarded) throws RowException;
 
+  /**
+   * Objects if a row refers, through a key in {@code guarded}, to one with exactly these values.
+   */
+  void requireUnreferred(SourceTable table, SourceRow values, List<Referrer> guarded)
+      throws RowException;
+
   /** Some columns, the key first, of the rows with these keys. */
   Map<RowKey, SourceRow> lock(SourceTable table, List<SourceColumn> columns, List<SourceRow> keys)
       throws RowException;
@@ -62,8 +68,16 @@ public interface ShardTransaction extends AutoCloseable {
   @Override
   void close();
 
-  /** A foreign key, and the table that has it. */
-  record Referrer(SourceTable table, ForeignKey key) {}
+  /**
+   * A foreign key, and the table that has it.
+   *
+   * @param onward where the table's rows matter only for those that refer to them in turn
+   */
+  record Referrer(SourceTable table, ForeignKey key, Optional<Referrer> onward) {
+    public Referrer last() {
+      return onward.map(Referrer::last).orElse(this);
+    }
+  }
 
   /** Calls to the methods that write. */
   interface Writes {

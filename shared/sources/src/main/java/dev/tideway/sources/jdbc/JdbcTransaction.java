@@ -94,6 +94,17 @@ final class JdbcTransaction implements ShardTransaction {
   }
 
   @Override
+  public void requireUnreferred(SourceTable table, SourceRow values, List<Referrer> guarded)
+      throws RowException {
+    on(
+        table,
+        writer -> {
+          writer.requireUnreferred(values, guarded);
+          return values;
+        });
+  }
+
+  @Override
   public long count(SourceTable table, SourceRow values) throws RowException {
     return on(table, writer -> writer.count(values));
   }
@@ -166,7 +177,7 @@ final class JdbcTransaction implements ShardTransaction {
 
   @Override
   public void attemptTogether(Collection<SourceTable> schema, Writes writes) throws RowException {
-    UncheckedKeys keys = new UncheckedKeys(dialect, schema);
+    UncheckedKeys keys = new UncheckedKeys(dialect, schema, this);
     attempt(
         () -> {
           unchecked = keys;

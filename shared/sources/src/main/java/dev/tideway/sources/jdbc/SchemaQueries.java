@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
  * The queries that describe a schema. Each takes the schema's name and gives {@code table_name}.
  *
  * @param tables gives other_schema, partition_of, estimated_rows, and no_transactions, inherited
- *     and hidden_triggers
+ *     hidden_triggers and outside_keys
  * @param columns gives column_name, type_name, nullable, is_generated, has_default and insert_only,
  *     in order
  * @param indexes gives key_name, column_name, is_primary, is_unique, is_deferrable and is_partial,
@@ -64,12 +64,21 @@ public record SchemaQueries(
       List<String> bodies = texts(triggerRows.getOrDefault(name, List.of()), "body");
       Map<SourceTable.Trait, Boolean> traits =
           Map.of(
-              SourceTable.Trait.NO_TRANSACTIONS, table.flag("no_transactions"),
-              SourceTable.Trait.INHERITED, table.flag("inherited"),
-              SourceTable.Trait.HIDDEN_TRIGGERS, table.flag("hidden_triggers"),
-              SourceTable.Trait.TRIGGERS, !bodies.isEmpty(),
+              SourceTable.Trait.NO_TRANSACTIONS,
+              table.flag("no_transactions"),
+              SourceTable.Trait.INHERITED,
+              table.flag("inherited"),
+              SourceTable.Trait.HIDDEN_TRIGGERS,
+              table.flag("hidden_triggers"),
+              SourceTable.Trait.TRIGGERS,
+              !bodies.isEmpty(),
+              SourceTable.Trait.UNSEEN_CONSTRAINTS,
+              table.flag("outside_keys")
+                  || keys.stream()
+                      .flatMap(List::stream)
+                      .anyMatch(part -> part.flag("is_deferrable")),
               SourceTable.Trait.DEFERRABLE_KEY,
-                  key.stream().anyMatch(part -> part.flag("is_deferrable")));
+              key.stream().anyMatch(part -> part.flag("is_deferrable")));
       found.add(
           new SourceTable(
               name,

@@ -149,25 +149,36 @@ record TableSql(SqlDialect dialect, SourceTable table) {
 
   /** Finds another row that refers to one of these. */
   Sql findReferrer(List<SourceRow> keys, ShardTransaction.Referrer referrer) {
-    String others =
-        referrer.table().name().equals(table.name())
-            ? " AND "
-                + Sql.tuple(quoted("c.", table.key()))
-                + " <> "
-                + Sql.tuple(quoted("p.", table.key()))
-            : "";
     return whereKeyIn(
-            new Sql(
-                "SELECT 1 FROM "
-                    + dialect.rowsOf(table)
-                    + " p JOIN "
-                    + dialect.rowsOf(referrer.table())
-                    + " c ON "
-                    + link(referrer.key())
-                    + others),
+            new Sql("SELECT 1 FROM " + dialect.rowsOf(table) + " p" + joins("p", referrer)),
             "p.",
             keys)
         .append(" LIMIT 1");
+  }
+
+  /** The same for a row that is known by its values. */
+  Sql findReferrer(SourceRow values, ShardTransaction.Referrer referrer) {
+    Sql sql = new Sql("SELECT 1 FROM (SELECT * FROM " + dialect.rowsOf(table) + " WHERE ");
+    return sql.append(exactly(values, sql) + ") p" + joins("p", referrer) + " LIMIT 1");
+  }
+
+  private String joins(String parent, ShardTransaction.Referrer referrer) {
+    String child = parent + "c";
+    String others =
+        referrer.table().name().equals(table.name()) && !table.key().isEmpty()
+            ? " AND "
+                + Sql.tuple(quoted(child + ".", table.key()))
+                + " <> "
+                + Sql.tuple(quoted("p.", table.key()))
+            : "";
+    return " JOIN "
+        + dialect.rowsOf(referrer.table())
+        + " "
+        + child
+        + " ON "
+        + link(child, parent, referrer.key())
+        + others
+        + referrer.onward().map(onward -> joins(child, onward)).orElse("");
   }
 
   /**
@@ -187,17 +198,17 @@ record TableSql(SqlDialect dialect, SourceTable table) {
                 + "NOT EXISTS (SELECT 1 FROM "
                 + dialect.rowsOf(parent)
                 + " p WHERE "
-                + link(key)
+                + link("c", "p", key)
                 + ") AND ")
         .appendIn(dialect, "c.", columns, arrays(values))
         .append(" LIMIT 1");
   }
 
-  private String link(ForeignKey key) {
+  private String link(String child, String parent, ForeignKey key) {
     return Streams.zip(
-            quoted("c.", key.columns()).stream(),
-            quoted("p.", key.parentColumns()).stream(),
-            (own, parent) -> own + " = " + parent)
+            quoted(child + ".", key.columns()).stream(),
+            quoted(parent + ".", key.parentColumns()).stream(),
+            (own, referred) -> own + " = " + referred)
         .collect(joining(" AND "));
   }
 

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -156,14 +157,7 @@ final class TableWriter {
       if (doomed.isEmpty()) {
         continue;
       }
-      for (ShardTransaction.Referrer referrer : guarded) {
-        if (!sql.findReferrer(doomed, referrer).query(connection, List.of()).isEmpty()) {
-          throw new RowException(
-              "Rows of %s that are not being deleted still refer to this row, and %s would cascade onto them"
-                  .formatted(referrer.table().name(), referrer.key().name()),
-              true);
-        }
-      }
+      requireUnreferred(guarded, referrer -> sql.findReferrer(doomed, referrer));
       sql.delete(doomed).execute(connection);
       if (mayChangeValues() && !lock(table.keyColumns(), doomed).isEmpty()) {
         throw new RowException(
@@ -227,5 +221,23 @@ final class TableWriter {
       chunks.add(rows.subList(start, rows.size()));
     }
     return chunks;
+  }
+
+  void requireUnreferred(SourceRow values, List<ShardTransaction.Referrer> guarded)
+      throws SQLException, RowException {
+    requireUnreferred(guarded, referrer -> sql.findReferrer(values, referrer));
+  }
+
+  private void requireUnreferred(
+      List<ShardTransaction.Referrer> guarded, Function<ShardTransaction.Referrer, Sql> search)
+      throws SQLException, RowException {
+    for (ShardTransaction.Referrer referrer : guarded) {
+      if (!search.apply(referrer).query(connection, List.of()).isEmpty()) {
+        throw new RowException(
+            "Rows of %s that are not being deleted still refer to this row, and %s would cascade onto them"
+                .formatted(referrer.last().table().name(), referrer.key().name()),
+            true);
+      }
+    }
   }
 }

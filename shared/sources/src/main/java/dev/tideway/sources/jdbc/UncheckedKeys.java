@@ -2,79 +2,144 @@ package dev.tideway.sources.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.RowException;
+import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.SourceRow;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Checks by query the foreign keys of rows that were written while the database did not. */
 final class UncheckedKeys {
   private final SqlDialect dialect;
   private final Map<String, SourceTable> schema;
-  private final Map<Sql, String> orphanQueries = new LinkedHashMap<>();
+  private final ShardTransaction transaction;
+  private final List<Suspects> suspects = new ArrayList<>();
 
-  UncheckedKeys(SqlDialect dialect, Collection<SourceTable> schema) {
+  /**
+   * Written rows that may have broken one key of {@code child}.
+   *
+   * @param values what to look for in {@code columns}, from a written row
+   */
+  private record Suspects(
+      SourceTable written,
+      List<SourceRow> rows,
+      SourceTable child,
+      ForeignKey key,
+      List<SourceColumn> columns,
+      UnaryOperator<SourceRow> values) {}
+
+  UncheckedKeys(SqlDialect dialect, Collection<SourceTable> schema, ShardTransaction transaction) {
     this.dialect = dialect;
     this.schema = Maps.uniqueIndex(schema, SourceTable::name);
+    this.transaction = transaction;
   }
 
+  /** Before the write. */
   void upserted(SourceTable table, List<SourceRow> rows) throws RowException {
     requireCheckable(table);
-    for (ForeignKey key : table.foreignKeys()) {
-      look(table, key, table.keyColumns(), rows);
-    }
+    table
+        .foreignKeys()
+        .forEach(
+            key ->
+                suspects.add(
+                    new Suspects(table, rows, table, key, table.keyColumns(), row -> row)));
+    suspectChildren(table, rows, key -> !table.key().containsAll(key.parentColumns()));
   }
 
+  /** Before the write. */
   void deleted(SourceTable table, List<SourceRow> keys) throws RowException {
     requireCheckable(table);
+    suspectChildren(table, keys, key -> true);
+  }
+
+  private void suspectChildren(
+      SourceTable table, List<SourceRow> rows, Predicate<ForeignKey> endangered)
+      throws RowException {
     for (SourceTable child : schema.values()) {
       for (ForeignKey key : child.foreignKeys()) {
-        if (key.parent().equals(table.name())) {
-          look(child, key, key.columns().stream().map(child::column).toList(), keys);
+        if (key.parent().equals(table.name()) && endangered.test(key)) {
+          List<SourceColumn> referred = Lists.transform(key.parentColumns(), table::column);
+          List<SourceColumn> read =
+              Stream.concat(table.keyColumns().stream(), referred.stream()).distinct().toList();
+          UnaryOperator<SourceRow> values =
+              row ->
+                  new SourceRow(
+                      referred,
+                      Lists.transform(referred, column -> row.values().get(read.indexOf(column))));
+          List<SourceRow> stored =
+              transaction.lock(table, read, rows).values().stream()
+                  .filter(row -> !values.apply(row).values().contains(null))
+                  .toList();
+          suspects.add(
+              new Suspects(
+                  table,
+                  stored,
+                  child,
+                  key,
+                  Lists.transform(key.columns(), child::column),
+                  values));
         }
       }
     }
   }
 
-  /** A row's key must be all that others refer to, as its earlier values are not known. */
   private void requireCheckable(SourceTable table) throws RowException {
     if (table.key().isEmpty()
-        || !table.foreignKeys().stream().allMatch(key -> schema.containsKey(key.parent()))
-        || schema.values().stream()
-            .flatMap(other -> other.foreignKeys().stream())
-            .anyMatch(
-                key ->
-                    key.parent().equals(table.name())
-                        && !key.parentColumns().equals(table.key()))) {
+        || table.has(SourceTable.Trait.UNSEEN_CONSTRAINTS)
+        || !table.foreignKeys().stream().allMatch(key -> schema.containsKey(key.parent()))) {
       throw new RowException(
-          "The foreign keys of " + table.name() + " cannot be checked by query", true);
+          "The constraints of " + table.name() + " cannot be checked by query", true);
     }
   }
 
-  private void look(
-      SourceTable child, ForeignKey key, List<SourceColumn> columns, List<SourceRow> values) {
-    TableWriter.chunks(values)
-        .forEach(
-            some ->
-                orphanQueries.put(
-                    new TableSql(dialect, child)
-                        .findOrphan(key, requireNonNull(schema.get(key.parent())), columns, some),
-                    key.name()));
+  void check(Connection connection) throws SQLException, RowException {
+    Set<RowException.Culprit> culprits = new HashSet<>();
+    for (Suspects some : suspects) {
+      for (List<SourceRow> chunk : TableWriter.chunks(some.rows)) {
+        search(connection, some, chunk, culprits);
+      }
+    }
+    if (!culprits.isEmpty()) {
+      throw new RowException("A foreign key would be broken", true, culprits);
+    }
   }
 
-  void check(Connection connection) throws SQLException, RowException {
-    for (var query : orphanQueries.entrySet()) {
-      if (!query.getKey().query(connection, List.of()).isEmpty()) {
-        throw new RowException("The foreign key " + query.getValue() + " would be broken", true);
-      }
+  private void search(
+      Connection connection,
+      Suspects some,
+      List<SourceRow> rows,
+      Set<RowException.Culprit> culprits)
+      throws SQLException {
+    Sql orphan =
+        new TableSql(dialect, some.child)
+            .findOrphan(
+                some.key,
+                requireNonNull(schema.get(some.key.parent())),
+                some.columns,
+                rows.stream().map(some.values).toList());
+    if (orphan.query(connection, List.of()).isEmpty()) {
+      return;
+    }
+    if (rows.size() == 1) {
+      culprits.add(new RowException.Culprit(some.written.name(), rows.get(0).key(some.written)));
+      return;
+    }
+    for (List<SourceRow> half : Lists.partition(rows, (rows.size() + 1) / 2)) {
+      search(connection, some, half, culprits);
     }
   }
 }

@@ -19,6 +19,12 @@ final class MySqlCatalog {
       new SchemaQueries(
           """
       SELECT t.table_name AS table_name, NOT e.transactions <=> 'YES' AS no_transactions,
+        (t.table_schema, t.table_name) IN (
+          SELECT unique_constraint_schema, referenced_table_name
+          FROM information_schema.referential_constraints WHERE constraint_schema <> unique_constraint_schema
+          UNION SELECT constraint_schema, table_name
+          FROM information_schema.referential_constraints WHERE constraint_schema <> unique_constraint_schema
+        ) AS outside_keys,
         0 AS inherited, '' AS other_schema, '' AS partition_of, t.table_rows AS estimated_rows,
         NOT (EXISTS (SELECT 1 FROM information_schema.user_privileges WHERE %1$s)
           OR DATABASE() IN (SELECT REPLACE(table_schema, '\\\\', '')

@@ -162,7 +162,10 @@ record MySqlDialect(ShardConfig shard) implements SqlDialect {
   public ErrorKind classify(SQLException error) {
     int code = error.getErrorCode();
     String state = Strings.nullToEmpty(error.getSQLState());
+    // Data exceptions, and a trigger's SIGNAL with a number of its own.
     if (BAD_DATA.contains(code)
+        || state.startsWith("22")
+        || state.startsWith("45")
         || error.getClass().getSimpleName().equals("PacketTooBigException")) {
       return ErrorKind.BAD_DATA;
     }

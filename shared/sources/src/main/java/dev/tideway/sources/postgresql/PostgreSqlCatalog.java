@@ -33,6 +33,7 @@ final class PostgreSqlCatalog {
           TABLES
               + """
       SELECT c.table_name, c.other_schema, false AS no_transactions, false AS hidden_triggers,
+        false AS outside_keys,
         c.relkind = 'r' AND c.relhassubclass AS inherited,
         CASE WHEN c.relispartition THEN
           (SELECT table_name FROM named WHERE id = pg_partition_root(c.id)) END AS partition_of,

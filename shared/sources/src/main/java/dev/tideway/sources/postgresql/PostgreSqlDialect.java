@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.postgresql.util.PSQLException;
 
 /** How to connect to PostgreSQL, and its SQL. */
 record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
@@ -159,7 +160,15 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
     if (state.startsWith("28") || state.equals("08004")) {
       return ErrorKind.LOGIN;
     }
-    return OUTAGE.stream().anyMatch(state::startsWith) ? ErrorKind.OUTAGE : ErrorKind.OTHER;
+    if (OUTAGE.stream().anyMatch(state::startsWith)) {
+      return ErrorKind.OUTAGE;
+    }
+    // A trigger may RAISE any code.
+    boolean raised =
+        error instanceof PSQLException server
+            && server.getServerErrorMessage() != null
+            && "exec_stmt_raise".equals(server.getServerErrorMessage().getRoutine());
+    return raised ? ErrorKind.BAD_DATA : ErrorKind.OTHER;
   }
 
   @Override
