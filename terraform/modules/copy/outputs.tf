@@ -1,0 +1,4 @@
+output "workflow" {
+  description = "The workflow's name."
+  value       = google_workflows_workflow.copy.name
+}
