@@ -97,7 +97,7 @@ control:
             body: ${request}
           result: response
         retry:
-          predicate: ${http.default_retry_predicate}
+          predicate: ${mayPass}
           max_retries: 8
           backoff:
             initial_delay: 1
@@ -105,3 +105,21 @@ control:
             multiplier: 2
     - answer:
         return: ${response.body}
+
+# The default predicate leaves out two answers of Cloud Run's own: 500 when an instance dies, and 403
+# until a new grant takes effect. Tideway's refusals are JSON, and only its 503 is worth repeating.
+mayPass:
+  params: [failure]
+  steps:
+    - judge:
+        switch:
+          - condition: ${"HttpError" in failure.tags}
+            next: judgeStatus
+    - judgeConnection:
+        return: ${"ConnectionError" in failure.tags or "ConnectionFailedError" in failure.tags or "TimeoutError" in failure.tags}
+    - judgeStatus:
+        switch:
+          - condition: ${failure.code == 403 or failure.code == 500}
+            return: ${get_type(map.get(failure, "body")) != "map"}
+    - judgeOtherStatus:
+        return: ${failure.code == 429 or failure.code == 502 or failure.code == 503 or failure.code == 504}

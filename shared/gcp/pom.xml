@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>tideway-gcp</artifactId>
-  <description>Pub/Sub, Cloud Tasks and Cloud Storage behind the jobs' interfaces</description>
+  <description>Google Cloud's services behind the jobs' interfaces</description>
 
   <dependencies>
     <dependency>
@@ -41,6 +41,19 @@
     <dependency>
       <groupId>com.google.cloud</groupId>
       <artifactId>google-cloud-kms</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.cloud</groupId>
+      <artifactId>google-cloud-workflows</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.cloud</groupId>
+      <artifactId>google-cloud-workflow-executions</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.cloud.opentelemetry</groupId>
+      <artifactId>exporter-metrics</artifactId>
+      <version>0.33.0</version>
     </dependency>
   </dependencies>
 </project>

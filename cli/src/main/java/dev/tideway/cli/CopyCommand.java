@@ -3,6 +3,7 @@ package dev.tideway.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Stopwatch;
+import dev.tideway.cli.runner.CloudRunner;
 import dev.tideway.cli.runner.Runner;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyPreflight;
@@ -25,6 +26,9 @@ public final class CopyCommand {
   private CopyCommand() {}
 
   public static Outcome run(Invocation invocation) {
+    if (invocation.runsInCloud()) {
+      return runInCloud(invocation);
+    }
     Console console = invocation.console();
     Stopwatch elapsed = Stopwatch.createStarted();
     try (Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()))) {
@@ -45,6 +49,26 @@ public final class CopyCommand {
       }
       return conclude(report, console, elapsed.elapsed());
     }
+  }
+
+  private static Outcome runInCloud(Invocation invocation) {
+    Console console = invocation.console();
+    Stopwatch elapsed = Stopwatch.createStarted();
+    CopyReport report;
+    try (var runner =
+            new CloudRunner(invocation.settings(), invocation.environment(), console::say);
+        Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()));
+        CopyDisplay display = new CopyDisplay(console)) {
+      CopyControl control = new CopyControl(migration.metadata(), migration.files());
+      // A look that is not allowed must fail before anything has started.
+      control.watch(migration).ifPresent(display::show);
+      report =
+          follow(
+              invocation,
+              Threads.start("copy", runner::copy),
+              () -> control.watch(migration).ifPresent(display::show));
+    }
+    return conclude(report, console, elapsed.elapsed());
   }
 
   private static CopyReport follow(

@@ -39,6 +39,10 @@ public record Invocation(
             settings, runsEmulators() ? EmulatorsRunner.SHARD_PROCESSES : 1));
   }
 
+  boolean runsInCloud() {
+    return settings.get(Catalog.RUNNER).equals("cloud");
+  }
+
   private boolean runsEmulators() {
     return settings.get(Catalog.RUNNER).equals("emulators");
   }

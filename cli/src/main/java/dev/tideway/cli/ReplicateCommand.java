@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Strings;
 import dev.tideway.cli.runner.Runner;
+import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.SourceSettings;
@@ -67,6 +68,10 @@ public final class ReplicateCommand {
             Catalog.DATABASE,
             SourceSettings.SOURCE_CONFIG,
             ReplicateSettings.CHANGE_STREAM);
+    if (invocation.runsInCloud()) {
+      throw new PreflightException(
+          "A deployment replicates by itself, once Terraform is given change_stream_name. --runner=cloud is for copy.");
+    }
     String mode = invocation.settings().get(ReplicateSettings.RUN_MODE);
     if (!mode.equals("regular")) {
       return mode.equals("retryDLQ")

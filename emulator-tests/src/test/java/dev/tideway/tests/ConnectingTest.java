@@ -58,7 +58,7 @@ class ConnectingTest {
       assertThat(copied.number("written")).isEqualTo(1);
       assertThat(copied.err())
           .containsOnlyOnce(
-              "Ignored, as only Dataflow needs them: region, uniformizationStageCountHint, worker-machine-type.");
+              "Ignored, as only Dataflow needs them: uniformizationStageCountHint, worker-machine-type.");
       assertThat(copied.err() + copied.out() + scenario.metadata())
           .contains(url(scenario))
           .doesNotContain(server.password());

@@ -3,12 +3,14 @@ package dev.tideway.functions;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyPreflight;
+import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.TaskQueue;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.gcp.CloudTaskQueue;
 import dev.tideway.spanner.Migration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +29,12 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
           deployment.environment(),
           deployment.require(Deployment.QUEUE),
           deployment.require(Deployment.COPY_URL),
-          deployment.find(Deployment.TASK_ACCOUNT));
+          deployment.find(Deployment.TASK_ACCOUNT),
+          deployment
+              .find(Deployment.QUEUE_CAPACITY)
+              .map(Integer::parseInt)
+              .orElse(Integer.MAX_VALUE));
+  private final Optional<CopyMetrics> metrics = deployment.openMetrics().map(CopyMetrics::new);
 
   public ControlFunction() {
     super(Request.class);
@@ -37,10 +44,16 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
   Object handle(Request request) {
     return switch (required(request.step(), "step")) {
       case "plan" -> plan(Deployment.parseSettings(required(request.settings(), "settings")));
-      case "advance" -> control.advance(required(request.run(), "run"), queue);
+      case "advance" -> advance(required(request.run(), "run"));
       case "finish" -> control.finish(required(request.run(), "run"));
       default -> throw new PreflightException("step must be plan, advance or finish.");
     };
+  }
+
+  private CopyProgress advance(String run) {
+    CopyProgress progress = control.advance(run, queue);
+    metrics.ifPresent(gauges -> gauges.report(progress));
+    return progress;
   }
 
   private CopyControl.Planned plan(Settings arguments) {
@@ -69,7 +82,9 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
     }
     arguments.notice().ifPresent(LOG::info);
     try (Migration migration = deployment.openForCopy(job)) {
-      return control.plan(new CopyPreflight(migration));
+      CopyControl.Planned planned = control.plan(new CopyPreflight(migration));
+      planned.warnings().forEach(warning -> LOG.warn("{}", warning));
+      return planned;
     }
   }
 }

@@ -1,43 +1,64 @@
 package dev.tideway.functions;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyTask;
 import dev.tideway.copy.CopyWorker;
+import dev.tideway.core.OutageException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.spanner.Migration;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Copies the key ranges that a task names. */
 public final class CopyFunction extends JsonFunction<CopyTask> {
   /** Far longer than a task, so that nothing is closed under one. */
   private static final Duration KEEP_UNUSED = Duration.ofHours(1);
 
+  /** Cloud Run kills an instance ten seconds after SIGTERM. */
+  private static final Duration GRACE = Duration.ofSeconds(8);
+
+  /** Each running task holds a read lock, so the write lock is free once all have ended. */
+  private final ReadWriteLock running = new ReentrantReadWriteLock();
+
   private final Deployment deployment = new Deployment(System.getenv());
   private final CopyControl control = deployment.openControl();
-  private final Map<String, Loaded> byPlan = new HashMap<>();
+  private final Map<String, Loaded> byPlan = new ConcurrentHashMap<>();
 
   /** Schemas and plug-ins, which outlast a task. */
   private record Loaded(Migration migration, CopyWorker worker, Stopwatch unused) {}
 
   public CopyFunction() {
     super(CopyTask.class);
+    Runtime.getRuntime().addShutdownHook(new Thread(this::handRangesBack));
   }
 
   @Override
   Object handle(CopyTask task) {
     required(task.ranges(), "ranges");
     Loaded loaded = load(control.brief(required(task.run(), "run")));
+    if (!running.readLock().tryLock()) {
+      throw new OutageException("This instance is stopping.", null);
+    }
     try {
       loaded.worker().run(task);
     } finally {
+      running.readLock().unlock();
       // The task's connection counts against a cap that other instances share.
       loaded.migration().shards().releaseIdle();
     }
     return Map.of();
+  }
+
+  /** A range that is not handed back in time is taken over when its lease ends. */
+  private void handRangesBack() {
+    byPlan.values().forEach(loaded -> loaded.worker().stop());
+    var unused = Uninterruptibles.tryLockUninterruptibly(running.writeLock(), GRACE);
   }
 
   private synchronized Loaded load(CopyControl.Brief brief) {

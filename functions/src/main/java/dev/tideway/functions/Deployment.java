@@ -1,9 +1,11 @@
 package dev.tideway.functions;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
+import com.google.common.io.Resources;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
@@ -13,11 +15,14 @@ import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.FileStore;
+import dev.tideway.gcp.CloudMetrics;
 import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.gcp.ShardTopics;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SpannerEndpoint;
 import dev.tideway.spanner.SpannerMetadata;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -29,6 +34,9 @@ public final class Deployment {
 
   /** The full name of the Cloud Tasks queue. */
   public static final String QUEUE = "TIDEWAY_QUEUE";
+
+  /** How many tasks the queue dispatches at once. */
+  public static final String QUEUE_CAPACITY = "TIDEWAY_QUEUE_CAPACITY";
 
   public static final String COPY_URL = "TIDEWAY_COPY_URL";
 
@@ -46,6 +54,14 @@ public final class Deployment {
   /** How many processes may connect to one shard at once. They share maxShardConnections. */
   public static final String SHARD_PROCESSES = "TIDEWAY_SHARD_PROCESSES";
 
+  /** The project that gets metrics. Without it, none are exported. */
+  public static final String METRICS_PROJECT = "TIDEWAY_METRICS_PROJECT";
+
+  public static final String METRICS_PREFIX = "TIDEWAY_METRICS_PREFIX";
+
+  /** On the workflow: the {@link #version} of the functions behind it. */
+  public static final String VERSION = "TIDEWAY_VERSION";
+
   /** The workflow's own variable. */
   public static final String CONTROL_URL = "TIDEWAY_CONTROL_URL";
 
@@ -58,6 +74,17 @@ public final class Deployment {
     this.settings = parseSettings(Json.read(require(SETTINGS), JsonNode.class));
     SourceSettings.configureTls(settings);
     this.surroundings = GoogleCloud.surroundings(environment);
+  }
+
+  /** The version of this build. */
+  public static String version() {
+    try {
+      return Resources.toString(
+              Resources.getResource(Deployment.class, "/tideway-version.txt"), UTF_8)
+          .strip();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** From a JSON object, whose values may be text, numbers, booleans or lists of them. */
@@ -99,6 +126,15 @@ public final class Deployment {
             () -> new PreflightException("The environment variable " + variable + " is not set."));
   }
 
+  boolean isOnCloudRun() {
+    return find("K_SERVICE").isPresent();
+  }
+
+  Optional<CloudMetrics> openMetrics() {
+    return find(METRICS_PROJECT)
+        .map(project -> new CloudMetrics(environment, project, require(METRICS_PREFIX)));
+  }
+
   /** The copy's control steps, on the deployment's own metadata database. */
   CopyControl openControl() {
     return new CopyControl(
@@ -122,7 +158,7 @@ public final class Deployment {
   }
 
   private Migration open(Settings job, String deadLetterDirectory, ConnectionLimits connections) {
-    if (find("K_SERVICE").isPresent() && !FileStore.isBucketPath(deadLetterDirectory)) {
+    if (isOnCloudRun() && !FileStore.isBucketPath(deadLetterDirectory)) {
       throw new PreflightException(
           "outputDirectory and deadLetterQueueDirectory must be gs:// paths here: rejected rows on a Cloud Run disk would vanish with it.");
     }

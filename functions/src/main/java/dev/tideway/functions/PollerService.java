@@ -1,6 +1,8 @@
 package dev.tideway.functions;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.Threads;
 import dev.tideway.core.TidewayException;
@@ -16,6 +18,7 @@ import dev.tideway.spanner.Migration;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,6 +28,19 @@ import org.slf4j.LoggerFactory;
  */
 public final class PollerService {
   private static final Logger LOG = LoggerFactory.getLogger(PollerService.class);
+
+  /**
+   * A new instance's route into the VPC, and new grants, can take a minute or more to work. Cloud
+   * Run allows four for starting.
+   */
+  private static final RetryPolicy<Epoch> WHILE_STARTING =
+      RetryPolicy.<Epoch>builder()
+          .handle(TidewayException.class)
+          .withMaxAttempts(-1)
+          .withDelay(Duration.ofSeconds(10))
+          .withMaxDuration(Duration.ofSeconds(150))
+          .onRetry(failed -> LOG.warn("Not ready. {}", failed.getLastException().getMessage()))
+          .build();
 
   private PollerService() {}
 
@@ -43,13 +59,9 @@ public final class PollerService {
   private static void run(Deployment deployment) throws IOException {
     Migration migration = deployment.openForReplication();
     Epoch epoch =
-        ReplicatePreflight.standingEpoch(migration)
-            .orElseGet(
-                () -> {
-                  ReplicatePreflight checked = new ReplicatePreflight(migration);
-                  checked.warnings().forEach(warning -> LOG.warn("{}", warning));
-                  return checked.begin();
-                });
+        deployment.isOnCloudRun()
+            ? Failsafe.with(WHILE_STARTING).get(() -> epochOf(migration))
+            : epochOf(migration);
     migration.shards().releaseIdle();
 
     var publisher =
@@ -63,6 +75,10 @@ public final class PollerService {
     Poller poller = Poller.start(migration, epoch, transport);
     Runtime.getRuntime().addShutdownHook(new Thread(poller::close));
     serveHealth(deployment);
+    LOG.info("Polling in epoch {}, which began at {}.", epoch.id(), epoch.start());
+    deployment
+        .openMetrics()
+        .ifPresent(metrics -> new ReplicationMetrics(migration, epoch, metrics).start());
     try (var triggers =
         new RetryTriggers(
             migration.settings(),
@@ -73,12 +89,21 @@ public final class PollerService {
     }
   }
 
+  private static Epoch epochOf(Migration migration) {
+    return ReplicatePreflight.standingEpoch(migration)
+        .orElseGet(
+            () -> {
+              ReplicatePreflight checked = new ReplicatePreflight(migration);
+              checked.warnings().forEach(warning -> LOG.warn("{}", warning));
+              return checked.begin();
+            });
+  }
+
   private static void serveHealth(Deployment deployment) throws IOException {
     int port = Integer.parseInt(deployment.find("PORT").orElse("8080"));
-    // Cloud Run, which sets K_SERVICE, probes from outside the container. Anywhere else, stay on
-    // this machine.
+    // Cloud Run probes from outside the container. Anywhere else, stay on this machine.
     var address =
-        deployment.find("K_SERVICE").isPresent()
+        deployment.isOnCloudRun()
             ? new InetSocketAddress(port)
             : new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
     HttpServer server = HttpServer.create(address, 0);

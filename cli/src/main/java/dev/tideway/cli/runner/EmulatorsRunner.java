@@ -1,13 +1,9 @@
 package dev.tideway.cli.runner;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Resources;
 import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyReport;
 import dev.tideway.core.Json;
-import dev.tideway.core.PreflightException;
 import dev.tideway.core.Threads;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Catalog;
@@ -26,7 +22,6 @@ import dev.tideway.replicate.Epoch;
 import dev.tideway.spanner.Migration;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -85,7 +80,8 @@ public final class EmulatorsRunner implements Runner {
     environment.put(Deployment.COPY_URL, copier.url().toString());
     FunctionServer control = start("ControlFunction");
     WorkflowsStandIn workflows =
-        new WorkflowsStandIn(workflow(), Map.of(Deployment.CONTROL_URL, control.url().toString()));
+        new WorkflowsStandIn(
+            CopyWorkflow.source(), Map.of(Deployment.CONTROL_URL, control.url().toString()));
     cleanUps.add(workflows::close);
     CompletableFuture<CopyReport> report =
         Threads.start(
@@ -96,29 +92,13 @@ public final class EmulatorsRunner implements Runner {
               while (execution.succeeded() && execution.result().has("successor")) {
                 execution = workflows.await(execution.result().path("successor").asText());
               }
-              return reportOf(execution);
+              return CopyWorkflow.reportOf(execution.succeeded(), execution.result());
             });
     while (!Threads.awaitDone(report, Duration.ofSeconds(1))) {
       requireAlive("copy function", copier.process());
       requireAlive("control function", control.process());
     }
     return Threads.join(report);
-  }
-
-  private static CopyReport reportOf(WorkflowsStandIn.Execution execution) {
-    JsonNode result = execution.result();
-    if (execution.succeeded() || result.has("report")) {
-      return Json.read(
-          (execution.succeeded() ? result : result.path("report")).toString(), CopyReport.class);
-    }
-    List<String> problems =
-        result.path("body").path("problems").valueStream().map(JsonNode::asText).toList();
-    if (result.path("code").asInt() == 400 && !problems.isEmpty()) {
-      throw new PreflightException(problems);
-    }
-    throw new TidewayException(
-        "The workflow failed: "
-            + (problems.isEmpty() ? result.path("message").asText() : String.join(" ", problems)));
   }
 
   @Override
@@ -171,15 +151,6 @@ public final class EmulatorsRunner implements Runner {
               + name
               + " has stopped. Run the same command again to resume. Its last words: "
               + process.logTail());
-    }
-  }
-
-  private static String workflow() {
-    try {
-      return Resources.toString(
-          Resources.getResource(EmulatorsRunner.class, "/deployment/copy.yaml"), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 

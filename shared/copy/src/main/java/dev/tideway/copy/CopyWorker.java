@@ -31,7 +31,7 @@ public final class CopyWorker {
   public static final Duration DEFAULT_BUDGET = Duration.ofMinutes(4);
 
   /** A row of 10 MB, in each of the forms that it takes on its way. */
-  private static final long BYTES_PER_TASK = 96 << 20;
+  public static final long BYTES_PER_TASK = 96 << 20;
 
   private static final Logger LOG = LoggerFactory.getLogger(CopyWorker.class);
 

@@ -30,18 +30,24 @@ public final class CloudTaskQueue implements TaskQueue, AutoCloseable {
   /**
    * Above the copy function's timeout, so that no task is retried while its first delivery runs.
    */
-  private static final Duration DISPATCH_DEADLINE = Duration.ofMinutes(15);
+  public static final Duration DISPATCH_DEADLINE = Duration.ofMinutes(15);
 
   private static final Duration RETRY_TIME = Duration.ofSeconds(20);
 
   private final CloudTasksClient client;
   private final String queue;
   private final HttpRequest target;
+  private final int capacity;
 
   /** Tasks carry a token of {@code serviceAccount}, when there is one. */
   public CloudTaskQueue(
-      Map<String, String> environment, String queue, String url, Optional<String> serviceAccount) {
+      Map<String, String> environment,
+      String queue,
+      String url,
+      Optional<String> serviceAccount,
+      int capacity) {
     this.queue = queue;
+    this.capacity = capacity;
     HttpRequest.Builder request =
         HttpRequest.newBuilder()
             .setUrl(url)
@@ -93,6 +99,12 @@ public final class CloudTaskQueue implements TaskQueue, AutoCloseable {
       String reason = "Cannot add a task to " + queue + ": " + e.getMessage();
       throw e.isRetryable() ? new OutageException(reason, e) : new TidewayException(reason, e);
     }
+  }
+
+  /** More would wait in the queue, where the ledger takes them for lost. */
+  @Override
+  public int capacity() {
+    return capacity;
   }
 
   @Override

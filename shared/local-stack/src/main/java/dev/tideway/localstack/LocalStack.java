@@ -56,6 +56,16 @@ public final class LocalStack implements AutoCloseable {
     return new MySqlLauncher(supervisor, cache, notices).start();
   }
 
+  /** Installs conda-forge's packages, as {@code name=version}, once. Returns their prefix. */
+  public Path install(String... packages) {
+    String title = String.join(" ", packages);
+    return cache
+        .folder(
+            title.replaceAll("[^\\w.]+", "-"),
+            folder -> new Conda(supervisor, notices).install(title, folder, packages))
+        .resolve("env");
+  }
+
   /** Returns once the function accepts connections. */
   public FunctionServer startFunction(
       Path functionsJar, String className, Map<String, String> environment) {

@@ -81,25 +81,6 @@ record MySqlLauncher(Supervisor supervisor, Cache cache, Consumer<String> notice
   }
 
   private void install(Path folder) {
-    Path micromamba =
-        supervisor
-            .machine()
-            .find("micromamba")
-            .orElseThrow(
-                () ->
-                    new LocalStackException(
-                        "Neither mysqld "
-                            + VERSION
-                            + " nor micromamba, which can install it, is on PATH."
-                            + " Run: \"${SHELL}\" <(curl -L https://micro.mamba.pm/install.sh)"));
-    notices.accept("Installing MySQL " + VERSION + " into " + folder + ", once");
-    Path downloads = folder.resolve("downloads");
-    supervisor.run(
-        Command.of("micromamba", micromamba, "create", "--yes", "--quiet")
-            .with("--root-prefix", downloads, "--prefix", folder.resolve("env"))
-            .with("--override-channels", "--channel", "conda-forge", "mysql-server=" + VERSION)
-            // It must not still be writing when the next run clears the folder.
-            .stoppedBy(Command.Signal.KILL));
-    Folders.delete(downloads);
+    new Conda(supervisor, notices).install("MySQL " + VERSION, folder, "mysql-server=" + VERSION);
   }
 }

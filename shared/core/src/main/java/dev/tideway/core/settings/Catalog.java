@@ -53,9 +53,18 @@ public final class Catalog {
   public static final Setting<String> RUNNER =
       Setting.choice(
               "runner",
-              List.of("process", "emulators"),
-              "Do the job in this process, or in the deployed shape on this machine.")
+              List.of("process", "emulators", "cloud"),
+              "Do the job in this process, in the deployed shape on this machine, or in a deployment.")
           .orElse("process");
+  public static final Setting<String> REGION =
+      Setting.text("region", "NAME", "The deployment's region, for --runner=cloud.");
+  public static final Setting<String> WORKFLOW =
+      Setting.matching(
+              "workflow",
+              "(projects/[^/]+/locations/[^/]+/workflows/)?[A-Za-z][\\w-]*",
+              "a workflow's name, or projects/P/locations/L/workflows/W",
+              "The deployed workflow, for --runner=cloud: its name in projectId and region, or its full name.")
+          .orElse("tideway-copy");
 
   public static final Setting<Boolean> RESTART =
       Setting.flag(
@@ -71,6 +80,8 @@ public final class Catalog {
               INSTANCE,
               DATABASE,
               RUNNER,
+              REGION,
+              WORKFLOW,
               RESTART,
               OUTPUT_DIRECTORY,
               METADATA_INSTANCE,

@@ -13,7 +13,7 @@ final class Needless {
   /** As pipeline options, and as gcloud's flags. */
   private static final String DATAFLOW_OPTIONS =
       """
-      project region zone workerRegion workerZone jobName appName labels additionalUserLabels
+      project zone workerRegion workerZone jobName appName labels additionalUserLabels
       workerMachineType machineType launcherMachineType numWorkers maxNumWorkers maxWorkers
       autoscalingAlgorithm diskSizeGb workerDiskType numberOfWorkerHarnessThreads resourceHints
       experiments additionalExperiments additionalPipelineOptions dataflowServiceOptions

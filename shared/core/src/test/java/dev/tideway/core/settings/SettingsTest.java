@@ -99,15 +99,15 @@ class SettingsTest {
     Settings settings =
         Settings.parse(
             Map.of(
-                "region",
-                "us-east1",
+                "zone",
+                "us-east1-b",
                 "worker-machine-type",
                 "n2-standard-4",
                 "runner",
                 "DataflowRunner"));
     assertThat(settings.asMap()).isEmpty();
     assertThat(settings.notice())
-        .contains("Ignored, as only Dataflow needs them: region, runner, worker-machine-type.");
+        .contains("Ignored, as only Dataflow needs them: runner, worker-machine-type, zone.");
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.tideway.localstack.internal.Threads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,8 +30,11 @@ public final class WorkflowsStandIn implements AutoCloseable {
   private static final String PROJECT = "local";
   private static final String LOCATION = "us-central1";
   private static final String WORKFLOW_ID = "workflow";
-  private static final String WORKFLOW_PATH =
+
+  /** The name under which it is deployed. */
+  public static final String WORKFLOW_PATH =
       "projects/" + PROJECT + "/locations/" + LOCATION + "/workflows/" + WORKFLOW_ID;
+
   private static final Map<String, String> BUILT_IN_ENVIRONMENT =
       Map.of(
           "GOOGLE_CLOUD_PROJECT_ID",
@@ -97,7 +101,12 @@ public final class WorkflowsStandIn implements AutoCloseable {
     }
   }
 
-  private String start(String workflowPath, String argumentJson) {
+  /** Empty for a name that no execution has. */
+  Optional<Future<Execution>> find(String executionName) {
+    return Optional.ofNullable(executions.get(executionName));
+  }
+
+  String start(String workflowPath, String argumentJson) {
     if (!workflowPath.equals(WORKFLOW_PATH)) {
       throw apiError(404, "There is no workflow " + workflowPath);
     }

@@ -20,7 +20,7 @@ class CopyWorkflowTest {
   private static final Reply RUNNING = new Reply(200, "{\"state\":\"RUNNING\",\"waitSeconds\":0}");
   private static final Reply DONE =
       new Reply(200, "{\"state\":\"DONE\",\"rows\":9007199254740993}");
-  private static final Reply FAILED = new Reply(200, "{\"state\":\"FAILED\"}");
+  private static final Reply STALLED = new Reply(200, "{\"state\":\"STALLED\"}");
 
   private final FakeEndpoint control = new FakeEndpoint();
   private WorkflowsStandIn workflow;
@@ -29,7 +29,9 @@ class CopyWorkflowTest {
   void deploy() throws IOException {
     workflow =
         new WorkflowsStandIn(
-            Files.readString(Path.of(System.getProperty("tideway.root"), "workflows/copy.yaml")),
+            // The real waits between retries add up to minutes.
+            Files.readString(Path.of(System.getProperty("tideway.root"), "workflows/copy.yaml"))
+                .replace("max_delay: 60", "max_delay: 0.01"),
             Map.of(
                 "TIDEWAY_CONTROL_URL",
                 control.url().toString(),
@@ -56,13 +58,13 @@ class CopyWorkflowTest {
   }
 
   @Test
-  void raisesTheReportOfAFailedCopy() {
-    control.answerInTurn(PLANNED, FAILED);
+  void raisesTheReportOfAStalledCopy() {
+    control.answerInTurn(PLANNED, STALLED);
 
     Execution execution = workflow.execute("");
 
     assertThat(execution.succeeded()).isFalse();
-    assertThat(execution.result().path("report")).hasToString(FAILED.json());
+    assertThat(execution.result().path("report")).hasToString(STALLED.json());
   }
 
   @Test
@@ -71,6 +73,40 @@ class CopyWorkflowTest {
 
     assertThat(workflow.execute("{}").succeeded()).isTrue();
     assertThat(steps()).containsExactly("plan", "plan", "advance", "finish");
+  }
+
+  @Test
+  void retriesWhatCloudRunAnswersInTheFunctionsPlace() {
+    control.answerInTurn(new Reply(403, ""), PLANNED, new Reply(500, ""), Reply.of(429), DONE);
+
+    assertThat(workflow.execute("{}").succeeded()).isTrue();
+    assertThat(steps()).containsExactly("plan", "plan", "advance", "advance", "advance", "finish");
+  }
+
+  @Test
+  void givesUpOnAnOutageThatLasts() {
+    control.answerInTurn(PLANNED, Reply.of(503));
+
+    assertThat(workflow.execute("{}").result().path("code").asInt()).isEqualTo(503);
+    assertThat(steps().filter("advance"::equals)).hasSize(9);
+  }
+
+  @Test
+  void retriesAConnectionThatIsRefused() {
+    control.close();
+
+    Execution execution = workflow.execute("{}");
+
+    assertThat(execution.result().at("/tags/0").asText()).isEqualTo("ConnectionFailedError");
+    assertThat(execution.steps()).as("several steps for each of nine attempts").isGreaterThan(27);
+  }
+
+  @Test
+  void failsAtOnceOnTheFunctionsOwn500() {
+    control.answerInTurn(PLANNED, new Reply(500, "{\"problems\":[\"no such queue\"]}"));
+
+    assertThat(workflow.execute("{}").result().path("code").asInt()).isEqualTo(500);
+    assertThat(steps()).containsExactly("plan", "advance");
   }
 
   @Test

@@ -1,0 +1,42 @@
+package dev.tideway.cli.runner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.Resources;
+import dev.tideway.copy.CopyReport;
+import dev.tideway.core.Json;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.TidewayException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** The shipped workflow, wherever it is executed. */
+final class CopyWorkflow {
+  private CopyWorkflow() {}
+
+  static String source() {
+    try {
+      return Resources.toString(
+          Resources.getResource(CopyWorkflow.class, "/deployment/copy.yaml"), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** From what the last execution returned or, if it failed, raised. */
+  static CopyReport reportOf(boolean succeeded, JsonNode result) {
+    if (succeeded || result.has("report")) {
+      return Json.read((succeeded ? result : result.path("report")).toString(), CopyReport.class);
+    }
+    List<String> problems =
+        result.path("body").path("problems").valueStream().map(JsonNode::asText).toList();
+    if (result.path("code").asInt() == 400 && !problems.isEmpty()) {
+      throw new PreflightException(problems);
+    }
+    throw new TidewayException(
+        "The workflow failed: "
+            + (problems.isEmpty() ? result.path("message").asText() : String.join(" ", problems)));
+  }
+}
