@@ -1,5 +1,5 @@
 locals {
-  metric_prefix = "custom.googleapis.com/${var.name}/"
+  metric_prefix = "custom.googleapis.com/${replace(var.name, "-", "_")}/"
 
   metrics = {
     "copy/rows"         = { labels = ["outcome"], unit = "1", description = "Rows of the latest copy: written, filtered, rejected." }

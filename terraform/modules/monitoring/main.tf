@@ -3,7 +3,7 @@ locals {
   replicates = var.dead_batches != null
 
   series = merge(
-    { for name, type in var.foundation.metrics : name => "metric.type=\"${type}\" AND resource.type=\"global\"" },
+    { for name, type in var.foundation.metrics : name => "metric.type=\"${type}\" AND resource.type=\"generic_node\"" },
     local.copies ? {
       executions = "metric.type=\"workflows.googleapis.com/finished_execution_count\" AND resource.type=\"workflows.googleapis.com/Workflow\" AND resource.label.workflow_id=\"${var.workflow}\""
     } : {},
