@@ -1,5 +1,5 @@
 locals {
-  metric_prefix = "custom.googleapis.com/${replace(var.name, "-", "_")}/"
+  metric_prefix = "custom.googleapis.com/${replace(var.name, "-", "_")}"
 
   metrics = {
     "copy/rows"         = { labels = ["outcome"], unit = "1", description = "Rows of the latest copy: written, filtered, rejected." }
@@ -15,7 +15,7 @@ resource "google_monitoring_metric_descriptor" "this" {
   for_each = local.metrics
 
   project      = var.project_id
-  type         = "${local.metric_prefix}${each.key}"
+  type         = "${local.metric_prefix}/${each.key}"
   display_name = each.key
   description  = each.value.description
   unit         = each.value.unit

@@ -66,7 +66,7 @@ public final class SecretServer implements AutoCloseable {
         .forEach(variable -> scenario.environment().put(variable, "127.0.0.1:" + server.getPort()));
   }
 
-  private static <R extends Message> ServerServiceDefinition service(
+  public static <R extends Message> ServerServiceDefinition service(
       String service, String method, R prototype, Function<R, Optional<Message>> answer) {
     var descriptor =
         MethodDescriptor.newBuilder(

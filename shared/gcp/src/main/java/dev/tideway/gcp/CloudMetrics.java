@@ -30,7 +30,7 @@ public final class CloudMetrics {
 
   private final SdkMeterProvider provider;
 
-  /** The metrics, whose types begin with {@code prefix}, must exist. */
+  /** The metrics, whose types are {@code prefix/name}, must exist. */
   public CloudMetrics(Map<String, String> environment, String project, String prefix) {
     MetricConfiguration configuration =
         MetricConfiguration.builder()
