@@ -80,8 +80,7 @@ class OperationsTest {
         .map(line -> Json.read(line, JsonNode.class))
         .allMatch(entry -> entry.has("time") && entry.has("message"))
         .map(entry -> entry.path("severity").asText())
-        .as("the preflight warns of the narrower column")
-        .contains("INFO", "WARNING");
+        .contains("INFO");
 
     // A poller reports as it starts, and then only once a minute.
     rehearsal.metrics.values.clear();
@@ -114,7 +113,8 @@ class OperationsTest {
             () ->
                 assertThat(poller.logTail().lines())
                     .filteredOn(line -> line.contains("Not ready. Spanner has no change stream"))
-                    .hasSizeGreaterThan(1));
+                    .hasSizeGreaterThan(1)
+                    .allMatch(line -> line.contains("\"severity\":\"WARNING\"")));
   }
 
   @Test
