@@ -66,7 +66,7 @@ final class Rehearsal implements AutoCloseable {
     return stack.startJava("poller", JAR, Deployed.entryPoint("poller"), environment("poller"));
   }
 
-  /** Deploys both functions of the copy, and its workflow, which hands over every other round. */
+  /** Deploys both functions of the copy, and its workflow, which hands over after each round. */
   void deployCopy() {
     String tasks = stack.startTasks(TasksStandIn.Options.defaults()).host();
     scenario.environment().put(CloudTaskQueue.EMULATOR_VARIABLE, tasks);
@@ -74,7 +74,7 @@ final class Rehearsal implements AutoCloseable {
     String control = function("control").url().toString();
     deployWorkflow(
         source -> source,
-        Map.of(Deployment.CONTROL_URL, control, "TIDEWAY_ROUNDS_PER_EXECUTION", "1"));
+        Map.of(Deployment.CONTROL_URL, control, "TIDEWAY_ROUNDS_PER_EXECUTION", "0"));
   }
 
   void deployWorkflow(UnaryOperator<String> edit, Map<String, String> changedVariables) {
