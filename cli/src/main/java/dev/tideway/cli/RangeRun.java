@@ -1,5 +1,6 @@
 package dev.tideway.cli;
 
+import dev.tideway.cli.runner.CloudRunner;
 import dev.tideway.cli.runner.Runner;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyReport;
@@ -29,6 +30,14 @@ final class RangeRun {
     CopyControl control = new CopyControl(migration.metadata(), migration.files());
     try (CopyDisplay display = new CopyDisplay(console, comparing ? "Comparing" : "Copying")) {
       Runnable look = () -> control.watch(migration).ifPresent(display::show);
+      if (invocation.runsInCloud()) {
+        try (var runner =
+            new CloudRunner(invocation.settings(), invocation.environment(), console::say)) {
+          // A look that is not allowed must fail before anything has started.
+          look.run();
+          return await(invocation, Threads.start("copy", runner::copy), look);
+        }
+      }
       Plan checked = planner.apply(migration);
       checked.warnings().forEach(warning -> console.say("Warning: " + warning));
       if (!invocation.settings().get(Catalog.RESTART) && control.watch(migration).isPresent()) {

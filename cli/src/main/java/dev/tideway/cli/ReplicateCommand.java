@@ -1,6 +1,7 @@
 package dev.tideway.cli;
 
 import dev.tideway.cli.runner.Runner;
+import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
@@ -19,6 +20,9 @@ import java.util.Optional;
 
 /** {@code tideway replicate}. */
 public final class ReplicateCommand {
+  private static final String SEALED =
+      "A cutback has sealed the shards, so they take no more changes. If they equal Spanner at some time, say so with --restart --startTimestamp=TIME.";
+
   private final Invocation invocation;
   private final Console console;
   private final Optional<Instant> end;
@@ -50,6 +54,10 @@ public final class ReplicateCommand {
             Catalog.DATABASE,
             SourceSettings.SOURCE_CONFIG,
             ReplicateSettings.CHANGE_STREAM);
+    if (invocation.runsInCloud()) {
+      throw new PreflightException(
+          "A deployment replicates by itself, once Terraform is given change_stream_name. --runner=cloud is for copy.");
+    }
     String mode = invocation.settings().get(ReplicateSettings.RUN_MODE);
     if (!mode.equals("regular")) {
       return mode.equals("retryDLQ")
@@ -67,6 +75,9 @@ public final class ReplicateCommand {
     Epoch epoch = checked.begin();
     ReplicationWatch watch = new ReplicationWatch(migration, epoch);
     List<ShardStatus> first = watch.look();
+    if (first.stream().anyMatch(ShardStatus::sealed)) {
+      throw new PreflightException(SEALED);
+    }
     console.say(
         checked.resumes()
             ? "Resuming replication from " + slowest(first) + "."
@@ -80,8 +91,7 @@ public final class ReplicateCommand {
       last = watch.look();
     }
     if (last.stream().anyMatch(ShardStatus::sealed)) {
-      throw new TidewayException(
-          "A cutback has sealed the shards, so they take no more changes. To move again, copy again and give --restart.");
+      throw new TidewayException(SEALED);
     }
     boolean reached = follower.behind(last).isEmpty();
     if (reached && !invocation.isStopping()) {

@@ -6,7 +6,6 @@ import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
-import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.CheckpointId;
 import dev.tideway.core.source.Shards;
@@ -170,10 +169,7 @@ public final class ReplicatePreflight {
           "This replication keeps its dead letters in %s. Give that as deadLetterQueueDirectory, so that none is overlooked."
               .formatted(epoch.letters()));
     }
-    if (checkpoints.values().stream().anyMatch(checkpoint -> epoch.standing(checkpoint).sealed())
-        && !settings.get(ToolSettings.SEAL)) {
-      findings.problem("The shards were sealed by cutback, and take no more changes. " + RESTART);
-    }
+
     List<String> gained = tables.gainedSince(epoch);
     if (!gained.isEmpty()) {
       findings.problem(
