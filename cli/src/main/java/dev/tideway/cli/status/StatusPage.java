@@ -2,7 +2,6 @@ package dev.tideway.cli.status;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import com.google.common.html.HtmlEscapers;
 import dev.tideway.cli.Console;
 import java.time.Duration;
@@ -104,7 +103,7 @@ public final class StatusPage {
 
   private static String chart(List<StatusWatch.LagPoint> lags) {
     Instant first = lags.get(0).at();
-    Instant last = Iterables.getLast(lags).at();
+    Instant last = lags.get(lags.size() - 1).at();
     double span = Math.max(1, Duration.between(first, last).toMillis());
     long top =
         (long) lags.stream().mapToDouble(StatusWatch.LagPoint::seconds).max().orElseThrow() + 1;

@@ -43,7 +43,7 @@ final class TableSides {
   private final ShardChooser chooser;
   private final Map<String, SpannerColumn> columns;
   private final Map<String, ColumnMapping> paired;
-  private final Map<SpannerRow.Shape, List<String>> names = new IdentityHashMap<>();
+  private final IdentityHashMap<SpannerRow.Shape, List<String>> names = new IdentityHashMap<>();
 
   TableSides(Migration migration, ShardChooser chooser, TableMapping mapping, String shard) {
     this.mapping = mapping;

@@ -3,7 +3,6 @@ package dev.tideway.core.replay;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
@@ -104,7 +103,7 @@ public final class Replay {
         groups.add(new ArrayList<>());
         letters = file.waiting() + file.rejected();
       }
-      Iterables.getLast(groups).add(path);
+      groups.get(groups.size() - 1).add(path);
     }
     groups.stream()
         .filter(group -> group.size() > 1)
