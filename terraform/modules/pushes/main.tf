@@ -12,20 +12,20 @@ resource "google_pubsub_topic" "this" {
 }
 
 resource "google_pubsub_topic_iam_member" "publisher" {
-  for_each = var.endpoints
+  for_each = google_pubsub_topic.this
 
   project = var.foundation.project
-  topic   = google_pubsub_topic.this[each.key].name
+  topic   = each.value.name
   role    = "roles/pubsub.publisher"
   member  = var.publisher
 }
 
 resource "google_pubsub_subscription" "this" {
-  for_each = var.endpoints
+  for_each = { for name, topic in local.topics : name => { topic = topic, url = var.endpoints[name] } }
 
   project                    = var.foundation.project
   name                       = each.key
-  topic                      = local.topics[each.key]
+  topic                      = each.value.topic
   enable_message_ordering    = var.ordered
   retain_acked_messages      = var.seekable
   message_retention_duration = "604800s"
@@ -39,11 +39,11 @@ resource "google_pubsub_subscription" "this" {
   }
 
   push_config {
-    push_endpoint = each.value
+    push_endpoint = each.value.url
 
     oidc_token {
       service_account_email = var.caller.email
-      audience              = each.value
+      audience              = each.value.url
     }
   }
 
@@ -63,10 +63,10 @@ resource "google_pubsub_subscription" "this" {
 
 # Without this, Pub/Sub does not even count deliveries.
 resource "google_pubsub_subscription_iam_member" "dead_lettering" {
-  for_each = { for name in keys(var.endpoints) : name => name if var.dead_letter != null }
+  for_each = { for name, subscription in google_pubsub_subscription.this : name => subscription.name if var.dead_letter != null }
 
   project      = var.foundation.project
-  subscription = google_pubsub_subscription.this[each.key].name
+  subscription = each.value
   role         = "roles/pubsub.subscriber"
   member       = var.foundation.pubsub_agent
 }
