@@ -30,6 +30,11 @@ import org.slf4j.LoggerFactory;
  * position. A lease keeps a second poller idle, to save work: two at once do no harm.
  */
 public final class Poller implements AutoCloseable {
+  private static final long MIN_BATCH_MILLIS = 200;
+
+  /** Over all shards, as each batch is billed however little it holds. */
+  private static final long BATCHES_PER_SECOND = 500;
+
   private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
   private static final Duration LEASE = Duration.ofSeconds(8);
   private static final Duration TURN_INTERVAL = Duration.ofMillis(500);
@@ -63,6 +68,8 @@ public final class Poller implements AutoCloseable {
             epoch.id(),
             settings.find(ReplicateSettings.END).orElse(Instant.MAX),
             batchBytes,
+            Duration.ofMillis(
+                Math.max(MIN_BATCH_MILLIS, shards.size() * 1000L / BATCHES_PER_SECOND)),
             PATIENCE,
             transport,
             InstantSource.system());

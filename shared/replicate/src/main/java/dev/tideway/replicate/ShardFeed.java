@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * and a reader brings the changes again.
  */
 final class ShardFeed {
-  private static final Duration MIN_BATCH_INTERVAL = Duration.ofMillis(200);
+
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final Duration MAX_IDLE_INTERVAL = Duration.ofMinutes(1);
   private static final Duration MAX_RETRY_PAUSE = Duration.ofSeconds(10);
@@ -31,12 +31,14 @@ final class ShardFeed {
    *
    * @param end the last time to send
    * @param maxBytes a batch is cut at the first commit time past this size
+   * @param interval the least time between batches that are not full
    * @param patience how long a full feed may hold its reader, and with it the other shards
    */
   record Terms(
       long epoch,
       Instant end,
       long maxBytes,
+      Duration interval,
       Duration patience,
       BatchTransport transport,
       InstantSource clock) {}
@@ -154,7 +156,7 @@ final class ShardFeed {
     if (inFlight
         || isPaused()
         || (!urgent
-            && now.isBefore(lastCut.plus(buffer.isEmpty() ? idleInterval : MIN_BATCH_INTERVAL)))) {
+            && now.isBefore(lastCut.plus(buffer.isEmpty() ? idleInterval : terms.interval())))) {
       return;
     }
     Batch batch = new Batch(terms.epoch(), shard, sent, position, now, buffer);

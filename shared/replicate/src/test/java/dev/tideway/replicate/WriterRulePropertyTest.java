@@ -201,6 +201,7 @@ class WriterRulePropertyTest {
                 epoch.id(),
                 history.lastKey(),
                 Long.MAX_VALUE,
+                Duration.ofMillis(200),
                 Duration.ZERO,
                 this::publish,
                 () -> clock));
