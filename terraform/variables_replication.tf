@@ -10,7 +10,7 @@ variable "change_stream_name" {
 }
 
 variable "start_timestamp" {
-  description = "The first commit time to replicate. Default: when the poller first starts."
+  description = "The first commit time to replicate. Default: the end of the last copy, or else when the poller first starts."
   type        = string
   default     = null
 

@@ -16,23 +16,29 @@ resource "google_storage_bucket" "code" {
   location                    = var.region
   uniform_bucket_level_access = true
   public_access_prevention    = "enforced"
+  force_destroy               = true
 
   depends_on = [google_project_service.api]
 }
 
-# Names carry a hash of the content, so that a change rolls out new revisions.
+# Names carry a hash of the content, so that a change rolls out new revisions. Earlier files stay,
+# as revisions that still run need them to start.
 resource "google_storage_bucket_object" "code" {
   for_each = toset(["jar", "zip"])
 
   bucket = google_storage_bucket.code.name
   name   = "tideway-${substr(filesha256("${var.artifacts_directory}/tideway-functions.${each.key}"), 0, 16)}.${each.key}"
   source = "${var.artifacts_directory}/tideway-functions.${each.key}"
+
+  deletion_policy = "ABANDON"
 }
 
 resource "google_storage_bucket_object" "connections" {
   bucket  = google_storage_bucket.code.name
   name    = "shards-${substr(sha256(local.connections), 0, 16)}.json"
   content = local.connections
+
+  deletion_policy = "ABANDON"
 }
 
 resource "google_storage_bucket_object" "config" {

@@ -104,13 +104,15 @@ class CheckTest {
   @EnumSource
   void namesMissingPrivileges(Database database) {
     try (Scenario scenario = new Scenario(database)) {
-      scenario.source("CREATE TABLE t (id INT PRIMARY KEY)").designSchema();
+      scenario.source("CREATE TABLE t (id SERIAL PRIMARY KEY)").designSchema();
       scenario.source(
           "CREATE USER onlooker "
               + database.pick("IDENTIFIED BY", "PASSWORD")
               + " 'x'; GRANT SELECT ON t TO onlooker");
       scenario.connect(scenario.shard(), Map.of("user", "onlooker", "password", "x"));
-      assertFinds(scenario.run("check").expect(2), "error privileges: .*INSERT");
+      assertFinds(
+          scenario.run("check").expect(2),
+          "error privileges: .*INSERT" + database.pick("", ".*ON SEQUENCE"));
       scenario.settings.remove("changeStreamName");
       scenario.run("check").expect(0);
     }

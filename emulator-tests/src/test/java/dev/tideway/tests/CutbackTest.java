@@ -3,6 +3,7 @@ package dev.tideway.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Lists;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Result;
@@ -10,9 +11,11 @@ import dev.tideway.tests.kit.Scenario;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CutbackTest {
   private static Scenario replicating(Database database) {
@@ -118,6 +121,21 @@ class CutbackTest {
     try (Scenario scenario = new Scenario(Database.MYSQL)) {
       scenario.source("CREATE TABLE t (id INT PRIMARY KEY)").designSchema();
       assertThat(scenario.run("cutback").expect(2).err()).contains("Run tideway replicate first");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void bringsBackWhatWasWrittenBeforeReplicationBegan(boolean streamCameFirst) {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
+          .spanner("CREATE TABLE t (id INT64) PRIMARY KEY (id)");
+      List<Runnable> steps = List.of(scenario::cutOver, () -> scenario.run("copy").expect(0));
+      (streamCameFirst ? steps : Lists.reverse(steps)).forEach(Runnable::run);
+      scenario.settings.remove("startTimestamp");
+      scenario.transact("INSERT INTO t (id) VALUES (2)");
+      assertThat(scenario.replicate().expect(0).number("applied")).isEqualTo(1);
     }
   }
 }

@@ -174,4 +174,46 @@ class VerifyTest {
       }
     }
   }
+
+  @Test
+  void aRepairOfTheSourceSparesRowsThatTheCopyRejected() {
+    try (Scenario scenario = new Scenario(Database.MYSQL)) {
+      scenario
+          .source("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1), (2)")
+          .spanner("CREATE TABLE t (id INT64, CHECK (id < 2)) PRIMARY KEY (id)")
+          .run("copy")
+          .expect(3);
+      assertThat(scenario.run("verify", "--repair=source").expect(3).err())
+          .contains("the copy may have rejected them");
+      assertThat(scenario.shard().count("t")).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void aRepairOfSpannerMovesAChildBeforeItDeletesTheParent() {
+    try (Scenario scenario = new Scenario(Database.MYSQL)) {
+      copied(
+          scenario.source(
+              "CREATE TABLE a (id INT PRIMARY KEY); CREATE TABLE b (id INT PRIMARY KEY, a INT, FOREIGN KEY (a) REFERENCES a (id) ON DELETE CASCADE); INSERT INTO a VALUES (1); INSERT INTO b VALUES (1, 1)"));
+      scenario
+          .source("INSERT INTO a VALUES (2); UPDATE b SET a = 2; DELETE FROM a WHERE id = 1")
+          .run("verify", "--repair=spanner")
+          .expect(0);
+    }
+  }
+
+  @Test
+  void aKeyThatReplicationRespellsIsNoDifference() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE c (k CHAR(5) PRIMARY KEY); CREATE TABLE d (k DECIMAL(9, 2) PRIMARY KEY)")
+          .spanner(
+              "CREATE TABLE c (k STRING(5)) PRIMARY KEY (k); CREATE TABLE d (k STRING(20)) PRIMARY KEY (k)")
+          .cutOver();
+      scenario.transact("INSERT INTO c (k) VALUES ('ab'); INSERT INTO d (k) VALUES ('1.5')");
+      scenario.replicate().expect(0);
+      assertThat(scenario.run("verify").expect(0).number("equal")).isEqualTo(2);
+    }
+  }
 }

@@ -1,19 +1,25 @@
 package dev.tideway.functions;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.failsafe.Failsafe;
+import dev.failsafe.Fallback;
+import dev.failsafe.RetryPolicy;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.CopyReport;
 import dev.tideway.copy.TaskQueue;
+import dev.tideway.core.OutageException;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.core.settings.ToolSettings;
+import dev.tideway.core.source.Source;
 import dev.tideway.gcp.CloudTaskQueue;
 import dev.tideway.replicate.StreamState;
 import dev.tideway.spanner.Migration;
 import dev.tideway.verify.VerifyPlan;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +96,9 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
       job = StreamState.namingItsStream(deployment.openMetadata(), job);
     }
     try (Migration migration = deployment.openForCopy(job)) {
+      if (deployment.isOnCloudRun()) {
+        awaitRoute(migration.shards().all().iterator().next());
+      }
       CopyControl.Planned planned =
           control.plan(
               job.onlyVerifies() ? VerifyPlan.of(migration) : new CopyPreflight(migration));
@@ -106,5 +115,21 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
       return report;
     }
     return Map.of("verification", plan(job.with(ToolSettings.VERIFY, "only")).run());
+  }
+
+  /**
+   * A new instance's route into the VPC can take a minute or more. If it never works, the preflight
+   * says so.
+   */
+  private static void awaitRoute(Source shard) {
+    Failsafe.with(
+            Fallback.<Boolean>of(false),
+            RetryPolicy.<Boolean>builder()
+                .handle(OutageException.class)
+                .withMaxAttempts(-1)
+                .withDelay(Duration.ofSeconds(5))
+                .withMaxDuration(Duration.ofSeconds(150))
+                .build())
+        .get(shard::isReadOnly);
   }
 }

@@ -44,14 +44,22 @@ final class ReplicationMetrics {
   }
 
   private void report() {
-    try {
-      measureShards();
-      countLetters();
-    } catch (RuntimeException e) {
-      // An exception would end the schedule.
-      LOG.warn("Some metrics are out of date. {}", TidewayException.describe(e));
+    // Silence raises an alert, where a lag that is sent again would look healthy.
+    if (succeeds(this::measureShards)) {
+      var unused = succeeds(this::countLetters);
+      metrics.send();
     }
-    metrics.send();
+  }
+
+  /** An exception would end the schedule. */
+  private static boolean succeeds(Runnable measurement) {
+    try {
+      measurement.run();
+      return true;
+    } catch (RuntimeException e) {
+      LOG.warn("Some metrics are out of date. {}", TidewayException.describe(e));
+      return false;
+    }
   }
 
   private void measureShards() {

@@ -12,6 +12,7 @@ import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Key;
 import dev.tideway.core.store.FileStore;
+import dev.tideway.core.store.LastCopy;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.spanner.Migration;
 import java.time.Instant;
@@ -89,7 +90,14 @@ public final class CopyControl {
     }
     if (report.state() == CopyProgress.State.DONE) {
       store.update(
-          transaction -> transaction.put(Ledger.RUNS, run, ledger.load(transaction).asFinished()));
+          transaction -> {
+            Ledger.Run stored = ledger.load(transaction);
+            Settings settings = Settings.parse(stored.settings());
+            if (!stored.finished() && !settings.onlyVerifies()) {
+              LastCopy.endsNow(transaction, settings);
+            }
+            transaction.put(Ledger.RUNS, run, stored.asFinished());
+          });
     }
     return report.inBrief();
   }

@@ -211,7 +211,7 @@ final class MemoryShard implements Source {
   }
 
   @Override
-  public List<String> advanceSequences() {
+  public List<String> advanceSequences(List<SourceTable> tables) {
     return List.of();
   }
 }

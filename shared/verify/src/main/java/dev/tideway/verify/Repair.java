@@ -8,6 +8,9 @@ import com.google.common.collect.Streams;
 import com.google.spanner.v1.Mutation;
 import dev.tideway.core.replay.Letter;
 import dev.tideway.core.schema.SpannerTable;
+import dev.tideway.core.settings.CopySettings;
+import dev.tideway.core.store.DeadLetters;
+import dev.tideway.core.store.LastCopy;
 import dev.tideway.replicate.ChangeReplay;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.Mutations;
@@ -25,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one side equal to the other, in the rows that a comparison has found. */
@@ -43,23 +47,64 @@ public final class Repair {
     this.tables = Maps.uniqueIndex(SchemaReader.read(migration.spanner()), SpannerTable::name);
   }
 
-  /**
-   * Goes round again while that helps, as a row may wait for another. Returns why some rows could
-   * not be mended.
-   */
+  /** Returns why some rows could not be mended. */
   public List<String> mend(VerifyReport found, boolean source) {
+    return source ? mendSource(found) : mendSpanner(found);
+  }
+
+  private List<String> mendSource(VerifyReport found) {
+    boolean copyIsShort =
+        found.missing() > 0
+            && !new DeadLetters(migration.files(), migration.settings().copyDeadLetterDirectory())
+                .list("copy-")
+                .isEmpty();
+    List<String> left =
+        new ArrayList<>(
+            inRounds(
+                found,
+                each -> !copyIsShort || each.kind() != Difference.Kind.MISSING,
+                mendingSource(new ChangeReplay(migration))));
+    if (copyIsShort) {
+      left.add(
+          "rows that only the source has: the copy may have rejected them. Replay or remove its dead letters first.");
+    }
+    return left;
+  }
+
+  /**
+   * A delete may cascade onto a row that has yet to be moved, and a write may need the room that a
+   * delete makes.
+   */
+  private List<String> mendSpanner(VerifyReport found) {
     ToLongFunction<List<Difference>> mendSome =
-        source
-            ? mendingSource(new ChangeReplay(migration))
-            : some ->
-                Lists.partition(some, ROWS_PER_COMMIT).stream().mapToLong(this::mendSpanner).sum();
+        some -> Lists.partition(some, ROWS_PER_COMMIT).stream().mapToLong(this::mendSpanner).sum();
+    Predicate<Difference> extra = each -> each.kind() == Difference.Kind.EXTRA;
+    List<String> left = inRounds(found, extra.negate(), mendSome);
+    if (found.extra() > 0) {
+      left =
+          Stream.concat(
+                  inRounds(found, extra, mendSome).stream(),
+                  inRounds(found, extra.negate(), mendSome).stream())
+              .toList();
+    }
+    if (migration.settings().find(CopySettings.TABLES).isEmpty()) {
+      migration
+          .metadata()
+          .update(transaction -> LastCopy.endsNow(transaction, migration.settings()));
+    }
+    return left;
+  }
+
+  /** Goes round again while that helps, as a row may wait for another. */
+  private List<String> inRounds(
+      VerifyReport found, Predicate<Difference> wanted, ToLongFunction<List<Difference>> mendSome) {
     long failed = Long.MAX_VALUE;
     for (int round = 0; round < MAX_ROUNDS; round++) {
       causes.clear();
       long failing =
           found
               .read(migration)
-              .map(file -> file.stream().filter(this::canBeMended).toList())
+              .map(file -> file.stream().filter(wanted).filter(this::canBeMended).toList())
               .mapToLong(mendSome)
               .sum();
       if (failing == 0 || failing >= failed) {

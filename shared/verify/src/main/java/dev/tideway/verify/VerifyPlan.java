@@ -8,13 +8,17 @@ import dev.tideway.copy.TableSelection;
 import dev.tideway.core.Findings;
 import dev.tideway.core.Names;
 import dev.tideway.core.rows.ToSpanner;
+import dev.tideway.core.schema.ColumnMapping;
 import dev.tideway.core.schema.SchemaMapping;
+import dev.tideway.core.schema.SourceType;
 import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.source.KeyRange;
 import dev.tideway.core.source.RowCursor;
 import dev.tideway.core.source.Source;
+import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
+import dev.tideway.core.value.ValueKind;
 import dev.tideway.spanner.Migration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +90,9 @@ public record VerifyPlan(Migration migration, List<Step> steps, List<String> war
                             .bySourceName(part)
                             .filter(
                                 column ->
-                                    column.keepsValuesApart() && !column.spanner().generated())
+                                    column.keepsValuesApart()
+                                        && !mayBeRespelled(column)
+                                        && !column.spanner().generated())
                             .isPresent())
             && converter
                 .usualShape()
@@ -121,5 +127,20 @@ public record VerifyPlan(Migration migration, List<Step> steps, List<String> war
   @Override
   public List<LeftOut> leftOut() {
     return List.of();
+  }
+
+  /** Replication stores "1.5" as 1.50, and may pad "a", and neither is then found by the other. */
+  private static boolean mayBeRespelled(ColumnMapping column) {
+    SourceType type = column.source().type();
+    if (column.spanner().type() != SpannerType.STRING || type.kind() != ValueKind.TEXT) {
+      return column.spanner().type() == SpannerType.STRING
+          && type.kind() != ValueKind.INTEGER
+          && type.kind() != ValueKind.BYTES;
+    }
+    try {
+      return !type.fit("a").equals("a");
+    } catch (ValueException noFreeText) {
+      return false;
+    }
   }
 }

@@ -15,7 +15,7 @@ public final class ReplicateSettings {
   public static final Setting<Instant> START =
       Setting.timestamp(
           "startTimestamp",
-          "The first commit time to replicate, on the first start. Default: now.");
+          "The first commit time to replicate, on the first start. Default: the end of the last copy, as far as the stream goes back, or else now.");
   public static final Setting<Instant> END =
       Setting.timestamp(
           "endTimestamp", "The last commit time to replicate. Default: run until stopped.");

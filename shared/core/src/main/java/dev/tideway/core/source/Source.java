@@ -49,7 +49,7 @@ public interface Source extends AutoCloseable {
   long freeConnections();
 
   /** Moves each sequence past the values in the columns that draw on it. Returns what it did. */
-  List<String> advanceSequences();
+  List<String> advanceSequences(List<SourceTable> tables);
 
   boolean hasCheckpointTable(CheckpointId id);
 

@@ -42,7 +42,8 @@ public final class DeadLetters {
 
   /** The paths of the files, in either folder, whose names start with a prefix. */
   public List<String> list(String namePrefix) {
-    return Stream.of(Folder.values())
+    // In the order in which letters move, so that none is missed on its way.
+    return Stream.of(Folder.RETRY, Folder.SEVERE)
         .flatMap(folder -> files.list(path(folder), namePrefix).stream())
         .toList();
   }

@@ -156,6 +156,9 @@ final class JdbcSource implements Source {
               }
             }
           }
+          if (toWrite) {
+            missing.addAll(dialect.missingSequenceGrants(connection, tables));
+          }
           return missing;
         });
   }
@@ -169,10 +172,9 @@ final class JdbcSource implements Source {
   }
 
   @Override
-  public List<String> advanceSequences() {
+  public List<String> advanceSequences(List<SourceTable> tables) {
     return pool.with(
-        "advance the sequences of",
-        connection -> dialect.advanceSequences(connection, dialect.readSchema(connection)));
+        "advance the sequences of", connection -> dialect.advanceSequences(connection, tables));
   }
 
   @Override

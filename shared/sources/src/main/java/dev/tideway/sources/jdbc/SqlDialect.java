@@ -129,6 +129,12 @@ public interface SqlDialect {
   List<String> advanceSequences(Connection connection, List<SourceTable> tables)
       throws SQLException;
 
+  /** The GRANT statements that {@link #advanceSequences} lacks. */
+  default List<String> missingSequenceGrants(Connection connection, List<SourceTable> tables)
+      throws SQLException {
+    return List.of();
+  }
+
   /** A query that gives a row when the table exists. */
   Lookup tableExists(String name);
 

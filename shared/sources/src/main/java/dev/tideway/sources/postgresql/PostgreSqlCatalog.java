@@ -123,7 +123,8 @@ FROM named c WHERE c.wanted
       TABLES
           +
 """
-SELECT c.table_name, a.attname AS column_name, s.seqrelid::regclass::text AS sequence, s.seqincrement > 0 AS rises
+SELECT c.table_name, a.attname AS column_name, s.seqrelid::regclass::text AS sequence, s.seqincrement > 0 AS rises,
+  has_sequence_privilege(s.seqrelid, 'SELECT') AND has_sequence_privilege(s.seqrelid, 'UPDATE') AS may_set
 FROM named c JOIN pg_attribute a ON a.attrelid = c.id AND a.atttypid = ANY ('{int2,int4,int8,numeric}'::regtype[])
 JOIN pg_sequence s ON s.seqrelid IN (
   SELECT objid FROM pg_depend

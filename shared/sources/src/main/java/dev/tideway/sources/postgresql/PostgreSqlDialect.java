@@ -292,4 +292,15 @@ record PostgreSqlDialect(ShardConfig shard) implements SqlDialect {
   public String tableOptions() {
     return "";
   }
+
+  @Override
+  public List<String> missingSequenceGrants(Connection connection, List<SourceTable> tables)
+      throws SQLException {
+    var uses = CatalogQuery.byTable(connection, PostgreSqlCatalog.SEQUENCES, onlySchema());
+    return tables.stream()
+        .flatMap(table -> uses.getOrDefault(table.name(), List.of()).stream())
+        .filter(use -> !use.flag("may_set"))
+        .map(use -> "GRANT SELECT, UPDATE ON SEQUENCE " + use.text("sequence"))
+        .toList();
+  }
 }

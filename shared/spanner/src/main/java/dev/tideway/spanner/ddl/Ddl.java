@@ -20,11 +20,11 @@ public record Ddl(List<Statement> statements) {
   }
 
   /**
-   * As a file. No comment holds a semicolon or a quote, so that it splits into statements in the
-   * simplest way.
+   * As a file. No comment holds a semicolon or an apostrophe, so that it splits into statements in
+   * the simplest way.
    */
   public String text() {
-    CharMatcher unsafe = CharMatcher.javaIsoControl().or(CharMatcher.anyOf("'\"`"));
+    CharMatcher unsafe = CharMatcher.javaIsoControl().or(CharMatcher.is('\''));
     return statements.stream()
         .map(
             statement ->

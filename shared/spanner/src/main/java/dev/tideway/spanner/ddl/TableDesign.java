@@ -114,6 +114,7 @@ final class TableDesign {
 
   private String tuple(Stream<String> spannerNames) {
     return Stream.concat(shardColumn.stream(), spannerNames)
+        .distinct()
         .map(dialect::quote)
         .collect(joining(", ", "(", ")"));
   }
