@@ -4,7 +4,9 @@ import dev.tideway.core.settings.Settings;
 import java.time.Instant;
 import java.util.Optional;
 
-/** When a Spanner database was last made equal to its source. The way back needs every change since. */
+/**
+ * When a Spanner database was last made equal to its source. The way back needs every change since.
+ */
 public final class LastCopy {
   private static final Shelf<Instant> ENDS = new Shelf<>("copy/1/ends", Instant.class);
 
