@@ -161,7 +161,7 @@ class VerifyTest {
         await().atMost(Duration.ofMinutes(1)).until(() -> scenario.shard().count("log") > 0);
         scenario.settings.remove("changeStreamName");
         long before = scenario.shard().count("log");
-        scenario.run("verify", "--runner=" + runner).expect(0);
+        scenario.launch("verify", "--runner=" + runner).await().expect(0);
         scenario.source("UPDATE t SET v = 7 WHERE id = 50");
         assertThat(differences(scenario.run("verify").expect(3))).containsExactly(0L, 0L, 1L);
         scenario.run("verify", "--repair=source").expect(0);
