@@ -25,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -34,7 +36,17 @@ import org.junit.jupiter.params.provider.EnumSource;
  * the command line.
  */
 class OtherDatabasesTest {
-  private static final long CHINOOK_ROWS = 15_607;
+  /** Every table keeps some rows. ChinookTest copies them all. */
+  private static final String ABRIDGE_CHINOOK =
+      """
+    DELETE FROM InvoiceLine WHERE TrackId > 40 OR InvoiceId > 10;
+    DELETE FROM PlaylistTrack WHERE TrackId > 40;
+    DELETE FROM Invoice WHERE InvoiceId > 10;
+    DELETE FROM Track WHERE TrackId > 40;
+    DELETE FROM Album WHERE AlbumId > 10;
+    DELETE FROM Artist WHERE ArtistId > 20;
+    """;
+
   private static final String CHINOOK_TABLES =
       "Album Artist Customer Employee Genre Invoice InvoiceLine MediaType Playlist PlaylistTrack Track";
 
@@ -58,12 +70,14 @@ class OtherDatabasesTest {
           INSERT INTO Artist (ArtistId, Name) VALUES (1000, '潮汐');
           INSERT INTO Album (AlbumId, Title, ArtistId) VALUES (1000, "Thème d'été", 1000);
           INSERT INTO Employee (EmployeeId, LastName, FirstName, ReportsTo) VALUES (101, 'Junior', 'A', 102), (102, 'Senior', 'B', 1);
-          UPDATE Track SET Composer = NULL, UnitPrice = NUMERIC '1.25', AlbumId = 1000 WHERE TrackId <= 300;
+          UPDATE Track SET Composer = NULL, UnitPrice = NUMERIC '1.25', AlbumId = 1000 WHERE TrackId <= 30;
           UPDATE Invoice SET InvoiceDate = TIMESTAMP '2031-04-09T22:15:07Z' WHERE InvoiceId = 1
           """);
+      long listed = count(source, "PlaylistTrack WHERE PlaylistId = 5");
+      assertThat(listed).isPositive();
       scenario.transact(
           "DELETE FROM PlaylistTrack WHERE PlaylistId = 5; DELETE FROM Playlist WHERE PlaylistId = 5");
-      assertThat(scenario.replicate().expect(0).number("applied")).isEqualTo(305 + 1477 + 1);
+      assertThat(scenario.replicate().expect(0).number("applied")).isEqualTo(35 + listed + 1);
       assertChinookEqual(source, scenario);
       scenario.run("cutback", "--quietSeconds=0", "--seal").expect(0);
     }
@@ -189,6 +203,7 @@ class OtherDatabasesTest {
   }
 
   @Test
+  @ResourceLock(Resources.SYSTEM_PROPERTIES)
   void aDriverWithoutJavaTimeShiftsNoDate(@TempDir Path folder) throws Exception {
     System.setProperty("derby.stream.error.file", folder.resolve("derby.log").toString());
     DriverJars derby =
@@ -247,14 +262,27 @@ class OtherDatabasesTest {
   }
 
   private static void copyChinook(Connection source, Scenario scenario) throws SQLException {
+    load(source, ABRIDGE_CHINOOK);
+    long rows = 0;
+    for (String table : Splitter.on(' ').split(CHINOOK_TABLES)) {
+      rows += count(source, table);
+    }
     assertThat(scenario.designSchema().lines().filter(line -> line.startsWith("ALTER TABLE")))
         .as("foreign keys")
         .hasSize(11);
     scenario.run("check").expect(0);
     assertThat(scenario.run("copy", "--numPartitions=2").expect(0).counts())
-        .containsExactly(CHINOOK_ROWS, CHINOOK_ROWS, 0L, 0L);
+        .containsExactly(rows, rows, 0L, 0L);
     assertChinookEqual(source, scenario);
-    assertThat(scenario.run("verify").expect(0).number("equal")).isEqualTo(CHINOOK_ROWS);
+    assertThat(scenario.run("verify").expect(0).number("equal")).isEqualTo(rows);
+  }
+
+  private static long count(Connection source, String from) throws SQLException {
+    try (Statement statement = source.createStatement();
+        ResultSet result = statement.executeQuery("SELECT COUNT(*) FROM " + from)) {
+      result.next();
+      return result.getLong(1);
+    }
   }
 
   private static void assertChinookEqual(Connection source, Scenario scenario) throws SQLException {

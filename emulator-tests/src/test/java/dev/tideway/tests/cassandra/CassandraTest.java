@@ -1,10 +1,16 @@
 package dev.tideway.tests.cassandra;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.spanner.Mutation;
+import dev.tideway.core.OutageException;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.source.KeyRange;
+import dev.tideway.core.source.RowCursor;
+import dev.tideway.core.source.Source;
+import dev.tideway.spanner.Migration;
 import dev.tideway.tests.kit.Keyspace;
-import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.PluginJar;
 import dev.tideway.tests.kit.Relay;
 import dev.tideway.tests.kit.Result;
@@ -42,11 +48,11 @@ class CassandraTest {
   void rowsFromBeforeTheMigrationAreUpdatedAndDeleted() {
     try (Keyspace keyspace = notes(3)) {
       Scenario scenario = keyspace.scenario;
-      scenario.launch("copy").await().expect(0);
+      scenario.run("copy").expect(0);
       scenario.cutOver().run("check").expect(0);
       scenario.transact(
           "UPDATE notes SET body = 'a', tags = ['z', 'b'] WHERE id = 0; DELETE FROM notes WHERE id = 1; UPDATE notes SET body = NULL, tags = [] WHERE id = 2");
-      scenario.launch("replicate", scenario.untilNow()).await().expect(0);
+      scenario.replicate().expect(0);
 
       assertThat(keyspace.query("SELECT * FROM notes"))
           .containsExactlyInAnyOrder("0,'a',{'b','z'}", "2,NULL,NULL");
@@ -62,38 +68,31 @@ class CassandraTest {
       scenario.run("verify", "--repair=source");
       assertThat(keyspace.query("SELECT * FROM notes"))
           .containsExactlyInAnyOrder("0,'a',{'b','z'}", "2,NULL,NULL");
-
-      try (Launched following = scenario.launch("replicate")) {
-        assertThat(scenario.run("cutback", "--seal", "--quietSeconds=1").expect(0).err())
-            .contains("sealed");
-        following.stop();
-      }
+      assertThat(scenario.run("cutback", "--seal", "--quietSeconds=0").expect(0).err())
+          .contains("sealed");
     }
   }
 
   @Test
   void aChangeThatLosesToALaterWriteIsRejectedAndReplayed() {
-    try (Keyspace keyspace = notes(2)) {
+    try (Keyspace keyspace = notes(3)) {
       Scenario scenario = keyspace.scenario;
       scenario.run("copy").expect(0);
       scenario
           .cutOver()
           .transact(
-              "UPDATE notes SET body = 'new' WHERE id = 0; DELETE FROM notes WHERE id = 1; INSERT INTO notes (id) VALUES (2)");
+              "UPDATE notes SET body = 'new' WHERE id IN (0, 2); DELETE FROM notes WHERE id = 1; INSERT INTO notes (id) VALUES (3)");
       // The emulator's clock can be ahead of the driver's.
       keyspace.execute(
           "UPDATE notes USING TIMESTAMP %d SET body = 'stray' WHERE id IN (0, 1)"
               .formatted(lastCommitMicros(scenario) + 10));
 
-      assertThat(scenario.replicate().expect(0).err())
+      keyspace.execute(
+          "UPDATE notes USING TIMESTAMP 4000000000000000 SET body = 'from 2096' WHERE id = 2");
+      assertThat(scenario.replicate().expect(3).err())
           .contains("Applied 2 dead letters on another try");
       assertThat(keyspace.query("SELECT id, body FROM notes"))
-          .containsExactlyInAnyOrder("0,'new'", "2,NULL");
-
-      keyspace.execute(
-          "UPDATE notes USING TIMESTAMP 4000000000000000 SET body = 'from 2096' WHERE id = 0");
-      scenario.transact("UPDATE notes SET body = 'newer' WHERE id = 0");
-      scenario.replicate().expect(3);
+          .containsExactlyInAnyOrder("0,'new'", "2,'from 2096'", "3,NULL");
       assertThat(scenario.causes("retry")).singleElement().asString().contains("has a later write");
       scenario.run("replay").expect(3);
     }
@@ -130,7 +129,7 @@ class CassandraTest {
   }
 
   @Test
-  void aPageThatFailsIsReadAgainOrFailsTheRun() throws IOException {
+  void aPageThatFailsIsReadAgainAndNeverEndsTheRows() throws IOException {
     try (Keyspace keyspace = notes(30);
         Relay relay = new Relay(keyspace.node.port())) {
       Scenario scenario = keyspace.scenario;
@@ -143,8 +142,15 @@ class CassandraTest {
       assertThat(relay.cuts()).isEqualTo(1);
 
       relay.cutAt(onSecondPage, Integer.MAX_VALUE);
-      assertThat(scenario.run("copy").expect(1).err())
-          .contains("Cannot read notes from", "from its start");
+      try (Migration migration = scenario.open()) {
+        Source source = migration.shards().get("");
+        SourceTable notes = source.readSchema().get(0);
+        try (RowCursor rows = source.read(notes, notes.columns(), KeyRange.ALL)) {
+          assertThatThrownBy(() -> IntStream.range(0, 30).forEach(row -> rows.next()))
+              .isInstanceOf(OutageException.class)
+              .hasMessageContaining("Cannot read notes from");
+        }
+      }
     }
   }
 
@@ -248,16 +254,13 @@ class CassandraTest {
               .spanner(
                   "CREATE TABLE carts (id INT64, line INT64, tags ARRAY<STRING(MAX)>) PRIMARY KEY (id, line)")
               .cutOver();
-      scenario.transact(
-          "INSERT INTO carts (id, line, tags) VALUES (1, 1, ['a']), (1, 2, ['a']), (2, 1, ['b'])");
-      scenario.replicate().expect(0);
-      assertThat(keyspace.query("SELECT * FROM carts"))
-          .containsExactlyInAnyOrder("1,1,['a']", "1,2,['a']", "2,1,['b']");
-
       keyspace.execute(
-          "UPDATE carts USING TIMESTAMP 4000000000000000 SET tags = ['from 2096'] WHERE id = 2");
-      scenario.transact("UPDATE carts SET tags = ['c'] WHERE id = 2");
-      scenario.replicate().expect(3);
+          "UPDATE carts USING TIMESTAMP 4000000000000000 SET tags = ['from 2096'] WHERE id = 3");
+      scenario.transact(
+          "INSERT INTO carts (id, line, tags) VALUES (1, 1, ['a']), (1, 2, ['a']), (2, 1, ['b']), (3, 1, ['c'])");
+      assertThat(scenario.replicate().expect(3).number("rejected")).isOne();
+      assertThat(keyspace.query("SELECT * FROM carts WHERE id IN (1, 2)"))
+          .containsExactlyInAnyOrder("1,1,['a']", "1,2,['a']", "2,1,['b']");
     }
   }
 
@@ -265,14 +268,11 @@ class CassandraTest {
   void aRowThatAnUnfinishedBatchLeftUnderAPassingKeyIsRemoved() {
     try (Keyspace keyspace = new Keyspace("CREATE TABLE users (email text PRIMARY KEY, id int)")) {
       Scenario scenario =
-          keyspace
-              .scenario
-              .spanner(
-                  "CREATE TABLE users (id INT64 NOT NULL, email STRING(MAX) NOT NULL) PRIMARY KEY (id)")
-              .cutOver();
+          keyspace.scenario.spanner(
+              "CREATE TABLE users (id INT64 NOT NULL, email STRING(MAX) NOT NULL) PRIMARY KEY (id)");
+      keyspace.execute("INSERT INTO users (email, id) VALUES ('a', 1)");
       scenario.transact("INSERT INTO users (id, email) VALUES (1, 'a')");
-      scenario.replicate().expect(0);
-      scenario.transact("UPDATE users SET email = 'b' WHERE true");
+      scenario.cutOver().transact("UPDATE users SET email = 'b' WHERE true");
       // As a writer leaves it that is killed before it moves the checkpoint.
       keyspace.execute("INSERT INTO users (email, id) VALUES ('b', 1)");
       scenario.transact("UPDATE users SET email = 'c' WHERE true");

@@ -3,6 +3,8 @@ package dev.tideway.tests.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.datastax.oss.driver.api.core.cql.BatchStatement;
+import com.datastax.oss.driver.api.core.cql.BatchType;
 import com.datastax.oss.driver.api.core.data.ByteUtils;
 import com.google.common.collect.Lists;
 import dev.tideway.core.OutageException;
@@ -42,15 +44,17 @@ class CassandraContractTest extends SourceContract<CassandraContractTest.Items> 
       var insert =
           keyspace.session.prepare(
               "INSERT INTO items (shelf, label, amount, seen, payload) VALUES (?, ?, ?, ?, ?)");
-      items.forEach(
-          item ->
-              keyspace.session.execute(
-                  insert.bind(
-                      item.values().stream()
-                          .map(
-                              value ->
-                                  value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)
-                          .toArray())));
+      for (List<Item> some : Lists.partition(items, 100)) {
+        keyspace.session.execute(
+            BatchStatement.newInstance(BatchType.UNLOGGED)
+                .addAll(Lists.transform(some, item -> insert.bind(cells(item)))));
+      }
+    }
+
+    private static Object[] cells(Item item) {
+      return item.values().stream()
+          .map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)
+          .toArray();
     }
 
     @Override

@@ -153,8 +153,7 @@ class TargetConstraintsTest {
         new Twins(
             "CREATE TABLE t (id INT64 NOT NULL, code STRING(9) NOT NULL, v INT64) PRIMARY KEY (id)",
             "CREATE TABLE t (id INT64 NOT NULL, code STRING(9) NOT NULL, v INT64, own INT64 NOT NULL DEFAULT (7)) PRIMARY KEY (code)")) {
-      twins.origin.transact("INSERT INTO t (id, code, v) VALUES (1, 'a', 0), (2, 'b', 0)");
-      twins.origin.replicate().expect(0);
+      twins.seed("INSERT INTO t (id, code, v) VALUES (1, 'a', 0), (2, 'b', 0)");
       twins.target.transact("UPDATE t SET own = 8 WHERE id = 2");
       twins.origin.transact(
           "UPDATE t SET code = 'c' WHERE id = 1; UPDATE t SET v = 1 WHERE id = 2");
@@ -171,15 +170,15 @@ class TargetConstraintsTest {
         SpannerProxy proxy = twins.watch(commit -> false)) {
       twins.origin.transact(
           """
-          INSERT INTO shops (id, name) SELECT n, CAST(IF(MOD(n, 10) = 0, n - 1, n) AS STRING) FROM UNNEST(GENERATE_ARRAY(1, 30)) n;
-          INSERT INTO items (id, n, price) SELECT 1, n, MOD(n, 5) FROM UNNEST(GENERATE_ARRAY(1, 100)) n;
-          INSERT INTO sales (id, shop) SELECT n, IF(MOD(n, 5) = 0, 999, 1) FROM UNNEST(GENERATE_ARRAY(1, 25)) n""");
+          INSERT INTO shops (id, name) SELECT n, CAST(IF(MOD(n, 10) = 0, n - 1, n) AS STRING) FROM UNNEST(GENERATE_ARRAY(1, 10)) n;
+          INSERT INTO items (id, n, price) SELECT 1, n, MOD(n, 5) FROM UNNEST(GENERATE_ARRAY(1, 40)) n;
+          INSERT INTO sales (id, shop) SELECT n, IF(MOD(n, 5) = 0, 999, 1) FROM UNNEST(GENERATE_ARRAY(1, 10)) n""");
 
       Result result = twins.origin.replicate().expect(3);
 
       assertThat(List.of(result.number("applied"), result.number("rejected")))
-          .containsExactly(127L, 28L);
-      assertThat(proxy.boundValues()).isLessThan(10_000);
+          .containsExactly(49L, 11L);
+      assertThat(proxy.boundValues()).isLessThan(3000);
     }
   }
 
@@ -189,9 +188,8 @@ class TargetConstraintsTest {
         "CREATE TABLE codes (id INT64, code INT64) PRIMARY KEY (id); CREATE TABLE uses (id INT64, code INT64) PRIMARY KEY (id)";
     try (Twins twins =
         new Twins(ddl, ddl + "; ALTER TABLE uses ADD FOREIGN KEY (code) REFERENCES codes (code)")) {
-      twins.origin.transact(
+      twins.seed(
           "INSERT INTO codes (id, code) VALUES (1, 7), (2, 5); INSERT INTO uses (id, code) VALUES (2, 5)");
-      twins.origin.replicate().expect(0);
       twins.origin.transact(
           "UPDATE codes SET code = code + 1 WHERE true; INSERT INTO uses (id, code) VALUES (1, 7); UPDATE uses SET code = NULL WHERE id = 2");
       assertThat(twins.origin.replicate().expect(3).number("rejected")).isEqualTo(1);

@@ -46,6 +46,13 @@ final class Twins implements AutoCloseable {
                 database)));
   }
 
+  /** Gives both sides the same rows, from before replication starts. */
+  void seed(String dml) {
+    target.transact(dml);
+    origin.transact(dml);
+    origin.startNow();
+  }
+
   /** Puts a proxy before the target, which sees its commits and may swallow them. */
   SpannerProxy watch(Predicate<CommitRequest> swallows) throws IOException {
     SpannerProxy proxy = new SpannerProxy(target, swallows);
