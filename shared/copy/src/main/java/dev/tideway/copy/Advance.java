@@ -7,7 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import com.google.common.math.IntMath;
-import dev.tideway.core.Names;
+import dev.tideway.core.Scheduler;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.ConnectionLimits;
@@ -35,6 +35,7 @@ final class Advance {
 
   private final Ledger ledger;
   private final MetadataStore.Transaction transaction;
+  private final Scheduler scheduler;
   private final Instant now;
   private final OpenWork work;
   private final Settings settings;
@@ -48,22 +49,26 @@ final class Advance {
       Settings settings,
       List<String> supersededLetters) {}
 
-  private Advance(Ledger ledger, MetadataStore.Transaction transaction, Instant now) {
+  private Advance(Ledger ledger, MetadataStore.Transaction transaction, Scheduler scheduler) {
     this.ledger = ledger;
     this.transaction = transaction;
-    this.now = now;
+    this.scheduler = scheduler;
+    this.now = scheduler.instant();
     this.work = new OpenWork(ledger, transaction);
     this.settings = Settings.parse(work.run.settings());
   }
 
   static Result run(
-      Ledger ledger, MetadataStore.Transaction transaction, Instant now, int maxTasks) {
-    Advance advance = new Advance(ledger, transaction, now);
+      Ledger ledger, MetadataStore.Transaction transaction, Scheduler scheduler, int maxTasks) {
+    Advance advance = new Advance(ledger, transaction, scheduler);
     advance.closeFinishedSteps();
     advance.startReadySteps();
     advance.handOutRanges(maxTasks);
     return new Result(
-        advance.work.progress(now), advance.tasks, advance.settings, advance.supersededLetters);
+        advance.work.progress(advance.now),
+        advance.tasks,
+        advance.settings,
+        advance.supersededLetters);
   }
 
   private void closeFinishedSteps() {
@@ -97,7 +102,7 @@ final class Advance {
     for (Ledger.StepState state : List.copyOf(work.steps.values())) {
       if (work.ranges.size() - failed < ENOUGH_RANGES && work.isReady(state)) {
         Step step = state.step();
-        put(new Ledger.StepState(step, Names.random(), Map.of(), false));
+        put(new Ledger.StepState(step, scheduler.randomName(), Map.of(), false));
         for (String table :
             Iterables.limit(
                 step.tables().keySet(),
@@ -110,7 +115,7 @@ final class Advance {
                   shard ->
                       put(
                           new Range(
-                              Names.random(),
+                              scheduler.randomName(),
                               step.name(),
                               table,
                               shard,
@@ -185,7 +190,7 @@ final class Advance {
 
   private void handOut(List<Range> ranges, String slot) {
     CopyTask task =
-        new CopyTask(Names.random(), ledger.run(), ranges.stream().map(Range::id).toList());
+        new CopyTask(scheduler.randomName(), ledger.run(), ranges.stream().map(Range::id).toList());
     ranges.forEach(range -> put(range.with(range.claim().queued(slot, now))));
     tasks.add(task);
   }

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import dev.tideway.core.Json;
-import dev.tideway.core.Threads;
+import dev.tideway.core.Scheduler;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Key;
@@ -15,7 +15,6 @@ import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.LastCopy;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.spanner.Migration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +34,7 @@ public final class CopyControl {
 
   private final MetadataStore store;
   private final FileStore files;
+  private final Scheduler scheduler;
 
   /** A run that is ready to be advanced. */
   public record Planned(String run, boolean resumed, List<String> warnings) {
@@ -51,6 +51,11 @@ public final class CopyControl {
   public record Brief(String plan, Map<String, String> settings) {}
 
   public CopyControl(MetadataStore store, FileStore files) {
+    this(store, files, Scheduler.system());
+  }
+
+  CopyControl(MetadataStore store, FileStore files, Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.store = store;
     this.files = files;
   }
@@ -64,14 +69,8 @@ public final class CopyControl {
   public CopyProgress advance(String run, TaskQueue queue) {
     Advance.Result result =
         store.transact(
-            transaction ->
-                Advance.run(new Ledger(run), transaction, Instant.now(), queue.capacity()));
-    Threads.mapInParallel(
-        result.tasks(),
-        task -> {
-          queue.enqueue(task);
-          return task;
-        });
+            transaction -> Advance.run(new Ledger(run), transaction, scheduler, queue.capacity()));
+    scheduler.forEachInParallel(result.tasks(), queue::enqueue);
     new CopyFiles(result.settings(), files).discardAll(result.supersededLetters());
     return result.progress();
   }
@@ -104,7 +103,7 @@ public final class CopyControl {
 
   private CopyReport report(Ledger ledger, MetadataStore.View view) {
     OpenWork work = new OpenWork(ledger, view);
-    CopyProgress progress = work.progress(Instant.now());
+    CopyProgress progress = work.progress(scheduler.instant());
     Settings settings = Settings.parse(work.run.settings());
     Counts all = progress.counts();
     Map<String, Counts> tables = countsByTable(work, view.list(ledger.doneSteps()).values());
@@ -135,7 +134,7 @@ public final class CopyControl {
     return store.read(
         view ->
             Planning.unfinishedRun(view, Planning.jobOf(migration))
-                .map(run -> new OpenWork(new Ledger(run), view).progress(Instant.now())));
+                .map(run -> new OpenWork(new Ledger(run), view).progress(scheduler.instant())));
   }
 
   /** Each table of the job's latest run, finished or not. */

@@ -1,9 +1,8 @@
 package dev.tideway.copy;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
-import dev.tideway.core.OutageException;
 import dev.tideway.core.PreflightException;
+import dev.tideway.core.Scheduler;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SpannerTable;
@@ -12,15 +11,12 @@ import dev.tideway.core.source.Source;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SchemaReader;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Does the tasks of one plan of one run. What comes of each range goes into the ledger, not to the
@@ -33,15 +29,12 @@ public final class CopyWorker {
   /** A row of 10 MB, in each of the forms that it takes on its way. */
   public static final long BYTES_PER_TASK = 96 << 20;
 
-  private static final Logger LOG = LoggerFactory.getLogger(CopyWorker.class);
-
   private final Migration migration;
-  private final Duration budget;
+  private final TaskRunner tasks;
   private final CopyFiles files;
   private final RangeJob comparison;
   private final Supplier<List<SpannerTable>> spannerTables;
   private final Map<String, Supplier<SchemaMapping>> mappings = new ConcurrentHashMap<>();
-  private volatile boolean stopping;
 
   /** For a run that only copies. */
   public CopyWorker(Migration migration, Duration budget) {
@@ -56,7 +49,7 @@ public final class CopyWorker {
   public CopyWorker(Migration migration, Duration budget, RangeJob comparison) {
     this.comparison = comparison;
     this.migration = migration;
-    this.budget = budget;
+    this.tasks = new TaskRunner(migration.metadata(), Scheduler.system(), budget, this::copy);
     this.files = new CopyFiles(migration.settings(), migration.files());
     this.spannerTables = Suppliers.memoize(() -> SchemaReader.read(migration.spanner()));
   }
@@ -68,40 +61,11 @@ public final class CopyWorker {
 
   /** Makes running tasks hand their ranges back after their current commits. */
   public void stop() {
-    stopping = true;
+    tasks.stop();
   }
 
   public void run(CopyTask task) {
-    Stopwatch spent = Stopwatch.createStarted();
-    BooleanSupplier timeIsUp = () -> stopping || spent.elapsed().compareTo(budget) >= 0;
-    // Once the time is up, each range that is left gets one commit and is handed back.
-    for (String range : task.ranges()) {
-      if (stopping) {
-        return;
-      }
-      Lease.take(migration.metadata(), new Ledger(task.run()), range)
-          .ifPresent(lease -> work(lease, timeIsUp));
-    }
-  }
-
-  private void work(Lease lease, BooleanSupplier timeIsUp) {
-    try (lease) {
-      try {
-        copy(lease, timeIsUp);
-      } catch (RuntimeException | OutOfMemoryError e) {
-        String why = TidewayException.describe(e);
-        LOG.debug("A range of {} failed: {}", lease.range().table(), why, e);
-        if (!lease.isEnded()) {
-          lease.save(
-              range ->
-                  range.with(
-                      e instanceof OutageException
-                          ? range.claim().postponed(why, Instant.now())
-                          : range.claim().failed(why)),
-              List.of());
-        }
-      }
-    }
+    tasks.run(task);
   }
 
   private void copy(Lease lease, BooleanSupplier timeIsUp) {
@@ -152,7 +116,7 @@ public final class CopyWorker {
                           row ->
                               scaffolds.withdraw(row, lease::askForAnotherRound, lease::timeLeft)));
     }
-    new RangeCopier(migration.settings(), own, scaffold, progress, write)
+    new RangeCopier(migration.settings(), lease.scheduler(), own, scaffold, progress, write)
         .copy(source, lease.range().extent().keys(), timeIsUp);
   }
 

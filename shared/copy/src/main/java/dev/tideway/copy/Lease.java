@@ -1,16 +1,13 @@
 package dev.tideway.copy;
 
-import dev.tideway.core.Names;
 import dev.tideway.core.OutageException;
-import dev.tideway.core.Threads;
+import dev.tideway.core.Scheduler;
 import dev.tideway.core.store.MetadataStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -19,6 +16,7 @@ import java.util.function.UnaryOperator;
  * and commits are given deadlines that end before the lease does.
  */
 final class Lease implements AutoCloseable {
+  private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
   private static final Duration RENEW_AFTER = Duration.ofSeconds(2);
 
   /** Covers the difference between two machines' clocks. */
@@ -29,14 +27,16 @@ final class Lease implements AutoCloseable {
   private final String worker;
   private final Ledger.StepState step;
   private final String previousOwner;
-  private final ScheduledExecutorService renewer =
-      Executors.newSingleThreadScheduledExecutor(Threads.named("lease"));
+  private final Scheduler scheduler;
+  private final ExecutorService renewer;
   private volatile Range range;
   private volatile boolean ended;
 
   private record Grant(Range range, Ledger.StepState step, String previousOwner) {}
 
-  private Lease(MetadataStore store, Ledger ledger, Grant grant) {
+  private Lease(MetadataStore store, Scheduler scheduler, Ledger ledger, Grant grant) {
+    this.scheduler = scheduler;
+    this.renewer = scheduler.pool("lease");
     this.store = store;
     this.ledger = ledger;
     this.range = grant.range();
@@ -46,13 +46,14 @@ final class Lease implements AutoCloseable {
   }
 
   /** Empty when the range is finished, or another worker has it. */
-  static Optional<Lease> take(MetadataStore store, Ledger ledger, String rangeId) {
-    String worker = Names.random();
+  static Optional<Lease> take(
+      MetadataStore store, Scheduler scheduler, Ledger ledger, String rangeId) {
+    String worker = scheduler.randomName();
     Optional<Lease> lease =
         store
             .transact(
                 transaction -> {
-                  Instant now = Instant.now();
+                  Instant now = scheduler.instant();
                   return transaction
                       .get(ledger.ranges(), rangeId)
                       .filter(
@@ -70,7 +71,7 @@ final class Lease implements AutoCloseable {
                                 range.claim().owner());
                           });
                 })
-            .map(grant -> new Lease(store, ledger, grant));
+            .map(grant -> new Lease(store, scheduler, ledger, grant));
     lease.ifPresent(Lease::startRenewing);
     return lease;
   }
@@ -101,16 +102,27 @@ final class Lease implements AutoCloseable {
 
   private void startRenewing() {
     // A renewal that fails ends the lease, which the worker learns at its next commit.
-    var unused = renewer.scheduleWithFixedDelay(this::renewIfDue, 1, 1, TimeUnit.SECONDS);
+    var unused =
+        scheduler.repeat(
+            renewer,
+            () -> {
+              renewIfDue();
+              return CHECK_INTERVAL;
+            });
   }
 
   private synchronized void renewIfDue() {
     if (!ended
-        && Duration.between(Instant.now(), range.claim().until())
+        && Duration.between(scheduler.instant(), range.claim().until())
                 .compareTo(Claim.LEASE.minus(RENEW_AFTER))
             < 0) {
       save(same -> same, List.of());
     }
+  }
+
+  /** The one by whose clock it runs. */
+  Scheduler scheduler() {
+    return scheduler;
   }
 
   Range range() {
@@ -127,7 +139,7 @@ final class Lease implements AutoCloseable {
 
   /** How long a commit that starts now may take. */
   Duration timeLeft() {
-    Duration left = Duration.between(Instant.now(), range.claim().until()).minus(MARGIN);
+    Duration left = Duration.between(scheduler.instant(), range.claim().until()).minus(MARGIN);
     if (ended || left.isNegative()) {
       throw lost();
     }
@@ -158,7 +170,7 @@ final class Lease implements AutoCloseable {
 
   /** Records a change to the range, with any ranges cut off it, and renews the lease. */
   synchronized void save(UnaryOperator<Range> change, List<Range> cutOff) {
-    Range next = change.apply(range.with(range.claim().leased(worker, Instant.now())));
+    Range next = change.apply(range.with(range.claim().leased(worker, scheduler.instant())));
     whileHeld(
         next.claim().version(),
         transaction -> {
@@ -249,6 +261,6 @@ final class Lease implements AutoCloseable {
   @Override
   public void close() {
     ended = true;
-    renewer.shutdown();
+    renewer.shutdownNow();
   }
 }

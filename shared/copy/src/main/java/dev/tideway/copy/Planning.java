@@ -90,7 +90,8 @@ final class Planning {
                     .ifPresent(old -> abandon(transaction, old));
               }
               transaction.put(Ledger.JOBS, job, ledger.run());
-              reconcile(transaction, ledger, start, lost, supersededLetters);
+              reconcile(
+                  transaction, ledger, newRun(start), checked.steps(), lost, supersededLetters);
               recordForReport(transaction, ledger, positions);
               return ledger.run();
             });
@@ -130,17 +131,18 @@ final class Planning {
   }
 
   /** Keeps the state of each step that is still planned as it was, and starts the others over. */
-  private void reconcile(
+  static void reconcile(
       MetadataStore.Transaction transaction,
       Ledger ledger,
-      Ledger.Start start,
+      Ledger.Run fresh,
+      List<Step> steps,
       Set<String> lost,
       List<String> supersededLetters) {
     Map<String, Ledger.StepState> done = transaction.list(ledger.doneSteps());
     Map<String, Ledger.StepState> known = new HashMap<>(done);
     known.putAll(transaction.list(ledger.openSteps()));
     Set<String> kept = new HashSet<>();
-    for (Step step : checked.steps()) {
+    for (Step step : steps) {
       Ledger.StepState state = known.get(step.name());
       boolean scaffoldsKept =
           step.pass() != Step.Pass.ROWS
@@ -173,8 +175,8 @@ final class Planning {
                 transaction.delete(ledger.ranges(), id);
               }
             });
-    Ledger.Run run = newRun(start);
-    for (Step step : checked.steps()) {
+    Ledger.Run run = fresh;
+    for (Step step : steps) {
       Ledger.StepState state =
           kept.contains(step.name())
               ? requireNonNull(known.get(step.name()))

@@ -1,6 +1,5 @@
 package dev.tideway.copy;
 
-import dev.tideway.core.Names;
 import dev.tideway.core.source.KeyRange;
 import java.util.Map;
 
@@ -46,7 +45,7 @@ record Range(
   }
 
   /** A new range of the same table and shard. */
-  Range sibling(Extent part) {
-    return new Range(Names.random(), step, table, shard, part, Tally.NONE, Claim.FREE);
+  Range sibling(String newId, Extent part) {
+    return new Range(newId, step, table, shard, part, Tally.NONE, Claim.FREE);
   }
 }

@@ -2,6 +2,7 @@ package dev.tideway.copy;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tideway.core.Scheduler;
 import dev.tideway.core.Threads;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.Settings;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -42,6 +42,7 @@ final class RangeCopier {
   /** Nothing more is read while more than this is in flight, which bounds a range's memory. */
   private static final long MAX_BYTES_IN_FLIGHT = 4 << 20;
 
+  private final Scheduler scheduler;
   private final TableCopy table;
   private final boolean scaffold;
   private final RangeProgress progress;
@@ -57,10 +58,12 @@ final class RangeCopier {
   /** {@code write} leaves each row written or rejected. */
   RangeCopier(
       Settings settings,
+      Scheduler scheduler,
       TableCopy table,
       boolean scaffold,
       RangeProgress progress,
       Consumer<List<CopyRow>> write) {
+    this.scheduler = scheduler;
     this.table = table;
     this.scaffold = scaffold;
     this.progress = progress;
@@ -71,7 +74,7 @@ final class RangeCopier {
 
   /** Copies to the end of the range, or hands the rest back once the time is up. */
   void copy(Source source, KeyRange keys, BooleanSupplier timeIsUp) {
-    ExecutorService committers = Executors.newCachedThreadPool(Threads.named("commit"));
+    ExecutorService committers = scheduler.pool("commit");
     boolean more;
     try (RowCursor cursor = table.read(source, keys)) {
       do {
@@ -139,7 +142,7 @@ final class RangeCopier {
   }
 
   private Duration timedWrite(List<CopyRow> rows) {
-    Stopwatch spent = Stopwatch.createStarted();
+    Stopwatch spent = scheduler.stopwatch();
     write.accept(rows);
     return spent.elapsed();
   }

@@ -38,7 +38,7 @@ final class RangeCutter {
     }
     List<Range.Extent> pieces = new ArrayList<>();
     KeyRange rest = range.extent().keys();
-    Stopwatch spent = Stopwatch.createStarted();
+    Stopwatch spent = lease.scheduler().stopwatch();
     Optional<Key> bound;
     do {
       bound = keyAfter.apply(rest, pieceRows);
@@ -62,6 +62,10 @@ final class RangeCutter {
       pieces.add(new Range.Extent(rest, Math.max(rowsLeft, next), next));
     }
     lease.save(
-        held -> held.with(pieces.get(0)), pieces.stream().skip(1).map(range::sibling).toList());
+        held -> held.with(pieces.get(0)),
+        pieces.stream()
+            .skip(1)
+            .map(piece -> range.sibling(lease.scheduler().randomName(), piece))
+            .toList());
   }
 }

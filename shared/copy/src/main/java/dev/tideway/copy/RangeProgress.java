@@ -25,13 +25,14 @@ final class RangeProgress {
   private final Lease lease;
   private final PendingFiles pending;
   private final Duration saveInterval;
-  private final Stopwatch sinceSave = Stopwatch.createStarted();
+  private final Stopwatch sinceSave;
   private final Map<String, Counts> counts;
   private long unsavedRows;
   private @Nullable Key cursor;
 
   RangeProgress(Lease lease, CopyFiles files, List<TableCopy> tables) {
     this.lease = lease;
+    this.sinceSave = lease.scheduler().stopwatch();
     this.pending = new PendingFiles(files);
     this.saveInterval = pending.writesAvro() ? AVRO_SAVE_INTERVAL : SAVE_INTERVAL;
     this.counts = new TreeMap<>(lease.range().tally().counts());

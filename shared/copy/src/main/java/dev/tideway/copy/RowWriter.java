@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.Mutation;
+import dev.tideway.core.Halving;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.Mutations;
@@ -53,27 +54,28 @@ final class RowWriter {
   }
 
   void write(List<CopyRow> batch) {
-    List<CopyRow> rows = batch.stream().filter(CopyRow::isBoundForSpanner).toList();
-    if (rows.isEmpty()) {
-      return;
-    }
+    Halving.isolate(
+        batch.stream().filter(CopyRow::isBoundForSpanner).toList(), this::attempt, this::reject);
+  }
+
+  private Optional<SpannerException> attempt(List<CopyRow> rows) {
     try {
       commit(rows);
+      return Optional.empty();
     } catch (SpannerException refusal) {
       if (!refusal.mayBlameRows()) {
         throw refusal;
       }
-      if (rows.size() == 1) {
-        if (!columnsSeen.contains(rows.get(0).format())
-            || refusal.code() == StatusCode.Code.NOT_FOUND) {
-          requireColumns(rows.get(0).format());
-          columnsSeen.add(rows.get(0).format());
-        }
-        rows.get(0).reject(REFUSED + " (" + refusal.code() + "): " + refusal.detail());
-      } else {
-        Lists.partition(rows, (rows.size() + 1) / 2).forEach(this::write);
-      }
+      return Optional.of(refusal);
     }
+  }
+
+  private void reject(CopyRow row, SpannerException refusal) {
+    if (!columnsSeen.contains(row.format()) || refusal.code() == StatusCode.Code.NOT_FOUND) {
+      requireColumns(row.format());
+      columnsSeen.add(row.format());
+    }
+    row.reject(REFUSED + " (" + refusal.code() + "): " + refusal.detail());
   }
 
   /**

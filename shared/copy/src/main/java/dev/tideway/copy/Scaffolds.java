@@ -12,7 +12,7 @@ import dev.tideway.spanner.Mutations;
 import dev.tideway.spanner.Query;
 import dev.tideway.spanner.Reads;
 import dev.tideway.spanner.SpannerDatabase;
-import dev.tideway.spanner.Versions;
+import dev.tideway.spanner.SpannerVersions;
 import dev.tideway.spanner.Wire;
 import dev.tideway.spanner.stream.Row;
 import java.time.Duration;
@@ -90,7 +90,7 @@ final class Scaffolds {
         .allMatch(
             row -> {
               SpannerTable table = requireNonNull(cycle.get(row.table()));
-              return new Versions(spanner)
+              return new SpannerVersions(spanner)
                   .like(start.at(), table, List.of(new Row(table.key(), row.key())))
                   .filter(List::isEmpty)
                   .isPresent();

@@ -28,16 +28,23 @@ final class TableCopy {
       String shard,
       List<String> deferred,
       boolean insertOnly) {
-    this.converter =
+    this(
         new ToSpanner(
             table,
             shard,
             migration.mapper().values(),
             migration.transformer(),
-            migration.settings().find(CopySettings.AVRO_DIRECTORY).isPresent());
+            migration.settings().find(CopySettings.AVRO_DIRECTORY).isPresent()),
+        deferred,
+        insertOnly,
+        migration.shards().all().size() == 1);
+  }
+
+  TableCopy(ToSpanner converter, List<String> deferred, boolean insertOnly, boolean onlyShard) {
+    this.converter = converter;
     this.deferred = deferred;
     this.insertOnly = insertOnly;
-    this.onlyShard = migration.shards().all().size() == 1;
+    this.onlyShard = onlyShard;
     this.usual = format(converter.usualShape());
   }
 

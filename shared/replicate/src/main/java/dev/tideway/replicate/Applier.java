@@ -3,6 +3,7 @@ package dev.tideway.replicate;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.tideway.core.Halving;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardLock;
@@ -18,6 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 
 /**
  * Applies writes within one shard transaction, in as few statements as the constraints allow.
@@ -43,28 +46,33 @@ final class Applier {
   /** The writes are in commit order. */
   static List<Rejection> apply(
       ShardLock shard, Collection<SourceTable> schema, List<Write> writes) {
-    if (shard instanceof TimedWriter timed) {
-      return TimedApplier.apply(timed, writes, write -> write.change().origin().commitTime());
-    }
-    Applier applier = new Applier((ShardTransaction) shard, schema);
-    if (!writes.isEmpty()) {
-      applier.applyTransactions(
-          Statements.runs(
-              writes,
-              (first, second) ->
-                  first.change().origin().isSameTransaction(second.change().origin())));
-    }
-    return applier.rejections;
+    return apply(
+        shard,
+        schema,
+        writes,
+        write -> write.change().origin().commitTime(),
+        (first, second) -> first.change().origin().isSameTransaction(second.change().origin()));
   }
 
   /** The writes make Spanner's state at one time, whatever their changes' transactions. */
   static List<Rejection> applyAsOne(
       ShardLock shard, Collection<SourceTable> schema, List<Write> writes, Instant time) {
+    return apply(shard, schema, writes, write -> time, (first, second) -> true);
+  }
+
+  private static List<Rejection> apply(
+      ShardLock shard,
+      Collection<SourceTable> schema,
+      List<Write> writes,
+      Function<Write, Instant> timeOf,
+      BiPredicate<Write, Write> sameTransaction) {
     if (shard instanceof TimedWriter timed) {
-      return TimedApplier.apply(timed, writes, write -> time);
+      return TimedApplier.apply(timed, writes, timeOf);
     }
     Applier applier = new Applier((ShardTransaction) shard, schema);
-    applier.applyOneTransaction(new Folding(writes));
+    if (!writes.isEmpty()) {
+      applier.applyTransactions(Statements.runs(writes, sameTransaction));
+    }
     return applier.rejections;
   }
 
@@ -85,7 +93,7 @@ final class Applier {
               statements.send(own);
             });
     if (objection.isPresent()) {
-      halves(transactions).forEach(this::applyTransactions);
+      Halving.halves(transactions).forEach(this::applyTransactions);
     }
   }
 
@@ -188,17 +196,7 @@ final class Applier {
 
   /** Halves the writes until those that the shard objects to stand alone. */
   private void divide(List<Write> writes, BiConsumer<Write, RowException> refused, Step step) {
-    if (!writes.isEmpty()) {
-      attempt(() -> step.run(writes))
-          .ifPresent(
-              objection -> {
-                if (writes.size() == 1) {
-                  refused.accept(writes.get(0), objection);
-                } else {
-                  halves(writes).forEach(half -> divide(half, refused, step));
-                }
-              });
-    }
+    Halving.isolate(writes, some -> attempt(() -> step.run(some)), refused);
   }
 
   private Optional<RowException> attempt(ShardTransaction.Writes writes) {
@@ -208,9 +206,5 @@ final class Applier {
     } catch (RowException objection) {
       return Optional.of(objection);
     }
-  }
-
-  private static <T> List<List<T>> halves(List<T> items) {
-    return Lists.partition(items, (items.size() + 1) / 2);
   }
 }

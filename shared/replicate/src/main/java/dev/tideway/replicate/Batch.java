@@ -20,13 +20,21 @@ public record Batch(
     return new Batch(epoch, shard, through, through, cutAt, List.of());
   }
 
-  /** The same changes in two batches, cut between commit times. Empty if they share one. */
+  /** Whether its changes have more than one commit time. */
+  boolean isDivisible() {
+    return !changes.isEmpty()
+        && changes
+            .get(0)
+            .origin()
+            .commitTime()
+            .isBefore(changes.get(changes.size() - 1).origin().commitTime());
+  }
+
+  /** The same changes in two batches, cut between commit times. It must be divisible. */
   List<Batch> halves() {
     List<Instant> times =
         changes.stream().map(change -> change.origin().commitTime()).distinct().toList();
-    if (times.size() < 2) {
-      return List.of();
-    }
+
     Instant middle = times.get(times.size() / 2 - 1);
     int cut = Iterables.indexOf(changes, change -> change.origin().commitTime().isAfter(middle));
     return List.of(

@@ -1,30 +1,25 @@
 package dev.tideway.replicate;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
-import dev.tideway.core.Names;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
-import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.ShardConfig;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.ShardLock;
 import dev.tideway.core.source.TooMuchException;
-import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.spanner.Migration;
+import dev.tideway.spanner.SpannerVersions;
 import dev.tideway.spanner.Versions;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,13 +30,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class BatchWriter {
   private static final Logger LOG = LoggerFactory.getLogger(BatchWriter.class);
-  private static final String SKIPPED = "Skipped record from reverse replication";
 
   private final Settings settings;
   private final ShardViews views;
   private final Versions versions;
   private final StreamState state;
-  private final DeadLetters deadLetters;
+  private final FileStore files;
   private volatile @Nullable Epoch epoch;
 
   /** The shard's schema is not as it was read. Nothing was committed. */
@@ -57,7 +51,7 @@ public final class BatchWriter {
     this(
         migration.settings(),
         new ShardViews(migration),
-        new Versions(migration.spanner()),
+        new SpannerVersions(migration.spanner()),
         migration.metadata(),
         migration.files());
   }
@@ -72,7 +66,7 @@ public final class BatchWriter {
     this.views = views;
     this.versions = versions;
     this.state = new StreamState(metadata, settings);
-    this.deadLetters = new DeadLetters(files, settings.replicateDeadLetterDirectory());
+    this.files = files;
   }
 
   /** Returns when the batch may be acknowledged. Throws only when the shard cannot take it now. */
@@ -111,16 +105,15 @@ public final class BatchWriter {
 
   /** Returns the time to rewind to, if the batch follows a gap. */
   private Optional<Instant> write(Epoch own, Batch batch) {
-    Optional<ShardViews.View> cached =
-        views.cached(batch.shard(), own).filter(view -> knowsAll(view.schema(), batch.changes()));
-    if (cached.isPresent()) {
+    ShardViews.View view = views.get(batch.shard(), own);
+    if (knowsAll(view.schema(), batch.changes())) {
       try {
-        return lockAndApply(cached.get(), own, batch);
+        return lockAndApply(view, own, batch);
       } catch (Outdated | ShardSchema.MismatchException e) {
         LOG.debug("Reading the schema of shard {} again", batch.shard(), e);
       }
     }
-    return lockAndApply(views.load(batch.shard(), own), own, batch);
+    return lockAndApply(views.reload(batch.shard(), own), own, batch);
   }
 
   private static boolean knowsAll(ShardSchema schema, List<Change> changes) {
@@ -135,17 +128,18 @@ public final class BatchWriter {
   }
 
   private Optional<Instant> lockAndApply(ShardViews.View view, Epoch own, Batch batch) {
-    List<Batch> halves = batch.halves();
+
     try {
       return view.source()
           .transact(
               StreamState.checkpointId(settings, batch.shard()),
-              !halves.isEmpty(),
+              batch.isDivisible(),
               transaction -> judge(transaction, view, own, batch));
     } catch (TooMuchException e) {
-      if (halves.isEmpty()) {
+      if (!batch.isDivisible()) {
         throw e;
       }
+      List<Batch> halves = batch.halves();
       return lockAndApply(view, own, halves.get(0))
           .or(() -> lockAndApply(view, own, halves.get(1)));
     }
@@ -180,13 +174,8 @@ public final class BatchWriter {
     if (!transaction.isCurrent(translated.targets.stream().map(target -> target.table).toList())) {
       throw new Outdated(view.source().config());
     }
-    // Named by the span of time, so that a redelivery replaces its own letters and no others.
-    String name =
-        own.letterPrefix()
-            + Names.slug(batch.shard())
-            + "-"
-            + Names.fingerprint(List.of(from.through().toString(), batch.through().toString()));
-    store(name, batch.shard(), rejections.values(), translated);
+    BatchLetters letters = new BatchLetters(settings, files, own, from.through(), batch);
+    letters.store(rejections.values(), translated.skipped, translated.filtered);
     long uncounted =
         changes.stream()
                 .filter(
@@ -206,42 +195,9 @@ public final class BatchWriter {
       transaction.commit(Optional.of(next));
     } catch (TooMuchException e) {
       // The halves will store these letters under their own spans.
-      Stream.concat(
-              Stream.of(DeadLetters.Folder.values()).map(deadLetters::path),
-              Stream.of(ReplicateSettings.SKIP_FOLDER, ReplicateSettings.FILTERED_FOLDER)
-                  .map(settings::replicateFolder))
-          .forEach(folder -> deadLetters.remove(folder, name));
+      letters.remove();
       throw e;
     }
-  }
-
-  private void store(
-      String name, String shard, Collection<Rejection> rejections, Translation translated) {
-    for (DeadLetters.Folder folder : DeadLetters.Folder.values()) {
-      deadLetters.store(
-          folder,
-          name,
-          rejections.stream()
-              .filter(rejection -> rejection.curable() == (folder == DeadLetters.Folder.RETRY))
-              .map(
-                  rejection ->
-                      ChangeLetters.of(
-                          rejection.change(),
-                          rejection.change().why().isEmpty() ? shard : "",
-                          rejection.cause()))
-              .toList());
-    }
-    deadLetters.store(
-        settings.replicateFolder(ReplicateSettings.SKIP_FOLDER),
-        name,
-        Lists.transform(
-            translated.skipped,
-            change ->
-                ChangeLetters.of(change, settings.get(ReplicateSettings.SKIP_FOLDER), SKIPPED)));
-    deadLetters.store(
-        settings.replicateFolder(ReplicateSettings.FILTERED_FOLDER),
-        name,
-        Lists.transform(translated.filtered, change -> ChangeLetters.of(change, shard, null)));
   }
 
   private void report(Batch batch, RuntimeException failure) {

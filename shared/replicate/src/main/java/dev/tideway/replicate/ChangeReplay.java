@@ -10,40 +10,30 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
-import dev.tideway.core.OutageException;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.Threads;
-import dev.tideway.core.TidewayException;
 import dev.tideway.core.replay.Letter;
 import dev.tideway.core.replay.Replayer;
 import dev.tideway.core.schema.NameMatcher;
-import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.settings.ReplicateSettings;
-import dev.tideway.core.source.Checkpoint;
-import dev.tideway.core.source.ShardLock;
-import dev.tideway.core.source.TimedWriter;
-import dev.tideway.core.source.TooMuchException;
 import dev.tideway.core.store.DeadLetter;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.SchemaReader;
+import dev.tideway.spanner.SpannerVersions;
 import dev.tideway.spanner.Versions;
 import dev.tideway.spanner.stream.Operation;
 import dev.tideway.spanner.stream.Origin;
 import dev.tideway.spanner.stream.Row;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -58,19 +48,16 @@ public final class ChangeReplay implements Replayer {
   private final Migration migration;
   private final Versions versions;
   private final Supplier<ShardChooser> chooser;
-  private final Supplier<ShardViews> views;
+  private final Supplier<ShardReplay> shards;
   private final Supplier<NameMatcher<SpannerTable>> tables;
-  private final Supplier<Epoch> epoch = Suppliers.memoize(this::readEpoch);
-  private final Map<String, String> unreachable = new ConcurrentHashMap<>();
 
   public ChangeReplay(Migration migration) {
     this.migration = migration;
-    this.versions = new Versions(migration.spanner());
+    this.versions = new SpannerVersions(migration.spanner());
     this.chooser = Suppliers.memoize(() -> new ShardChooser(migration));
-    this.views = Suppliers.memoize(() -> new ShardViews(migration));
-    this.tables =
-        Suppliers.memoize(
-            () -> new NameMatcher<>(SchemaReader.read(migration.spanner()), SpannerTable::name));
+    this.shards =
+        Suppliers.memoize(() -> new ShardReplay(migration, chooser.get(), versions, readEpoch()));
+    this.tables = Suppliers.memoize(() -> new NameMatcher<>(versions.tables(), SpannerTable::name));
   }
 
   @Override
@@ -90,9 +77,7 @@ public final class ChangeReplay implements Replayer {
   private Epoch readEpoch() {
 
     Optional<Epoch> stored = new StreamState(migration.metadata(), migration.settings()).epoch();
-    if (stored
-        .filter(found -> !found.routing().equals(ShardChooser.fingerprint(migration)))
-        .isPresent()) {
+    if (stored.isPresent() && !stored.get().routesAs(migration)) {
       throw new PreflightException(
           "The shards or their routing differ from those of the replication. Give replay the same settings.");
     }
@@ -126,7 +111,7 @@ public final class ChangeReplay implements Replayer {
 
   @Override
   public void retry(List<Letter> letters) {
-    Epoch current = epoch.get();
+    ShardReplay replay = shards.get();
     for (List<Letter> some : Lists.partition(letters, MAX_LETTERS_AT_ONCE)) {
       ListMultimap<Change, Letter> subjects = LinkedListMultimap.create();
       SetMultimap<String, Change> byShard = LinkedHashMultimap.create();
@@ -159,8 +144,8 @@ public final class ChangeReplay implements Replayer {
                       subjects,
                       byShard));
       Threads.mapInParallel(
-              byShard.keySet(), shard -> mend(shard, current, List.copyOf(byShard.get(shard))))
-          .forEach(outcome -> outcome.forEach(subjects));
+              byShard.keySet(), shard -> replay.mend(shard, List.copyOf(byShard.get(shard))))
+          .forEach(outcomes -> settle(outcomes, subjects));
       subjects.values().stream()
           .filter(letter -> letter.outcome() == Letter.Outcome.UNTRIED)
           .forEach(letter -> letter.settle(Letter.Outcome.APPLIED));
@@ -229,118 +214,14 @@ public final class ChangeReplay implements Replayer {
     }
   }
 
-  /** What came of one shard's changes. Those that it does not name were applied. */
-  private record Outcomes(List<Rejection> rejections, List<Change> filtered) {
-    void forEach(ListMultimap<Change, Letter> subjects) {
-      filtered.forEach(
-          change -> subjects.get(change).forEach(letter -> letter.settle(Letter.Outcome.FILTERED)));
-      rejections.forEach(
-          rejection ->
-              subjects
-                  .get(rejection.change())
-                  .forEach(letter -> letter.keep(rejection.cause(), rejection.curable())));
+  private static void settle(ShardReplay.Outcomes outcomes, ListMultimap<Change, Letter> subjects) {
+    for (Change change : outcomes.filtered()) {
+      subjects.get(change).forEach(letter -> letter.settle(Letter.Outcome.FILTERED));
     }
-  }
-
-  private Outcomes mend(String shard, Epoch current, List<Change> changes) {
-    try {
-      if (!unreachable.containsKey(shard)) {
-        return mend(
-            views.get().cached(shard, current).orElseGet(() -> views.get().load(shard, current)),
-            current,
-            changes);
-      }
-    } catch (OutageException | ShardSchema.MismatchException e) {
-      // One shard must not keep the others' letters waiting.
-      views.get().forget(shard);
-      if (e instanceof OutageException) {
-        unreachable.put(shard, TidewayException.describe(e));
-      }
-      return waiting(changes, TidewayException.describe(e));
-    }
-    return waiting(changes, String.valueOf(unreachable.get(shard)));
-  }
-
-  private static Outcomes waiting(List<Change> changes, String cause) {
-    return new Outcomes(
-        changes.stream().map(change -> new Rejection(change, cause, true)).toList(), List.of());
-  }
-
-  private Outcomes mend(ShardViews.View view, Epoch current, List<Change> changes) {
-    try {
-      return view.source()
-          .transact(
-              StreamState.checkpointId(migration.settings(), view.source().config().id()),
-              false,
-              transaction -> mend(transaction, view, current, changes));
-    } catch (TooMuchException e) {
-      if (changes.size() == 1) {
-        throw e;
-      }
-      Outcomes both = new Outcomes(new ArrayList<>(), new ArrayList<>());
-      for (List<Change> half : Lists.partition(changes, (changes.size() + 1) / 2)) {
-        Outcomes own = mend(view, current, half);
-        both.rejections().addAll(own.rejections());
-        both.filtered().addAll(own.filtered());
-      }
-      return both;
-    }
-  }
-
-  private Outcomes mend(
-      ShardLock transaction, ShardViews.View view, Epoch current, List<Change> changes) {
-    Checkpoint checkpoint = current.standing(transaction.checkpoint());
-    if (checkpoint.sealed()) {
-      throw new PreflightException(
-          "Cutback has sealed "
-              + view.source().config()
-              + ", so Tideway writes nothing more to it.");
-    }
-    Instant time = checkpoint.through();
-    // Until the shard has passed a change, the stream may yet reject it again.
-    Map<Boolean, List<Change>> passed =
-        changes.stream()
-            .collect(
-                Collectors.partitioningBy(change -> !change.origin().commitTime().isAfter(time)));
-    List<Rejection> rejections =
-        new ArrayList<>(
-            waiting(
-                    passed.getOrDefault(false, List.of()),
-                    "Replication to " + view.source().config() + " has not reached this change yet")
-                .rejections());
-    // Where the latest write stands, only the present outdoes whatever spoilt the row.
-    Instant asOf = transaction instanceof TimedWriter ? versions.now() : time;
-    Mending mending = new Mending(transaction, view, chooser.get(), versions, asOf);
-    List<SourceTable> touched = new ArrayList<>();
-    Multimaps.index(passed.getOrDefault(true, List.of()), Change::table)
-        .asMap()
-        .forEach(
-            (table, own) -> {
-              try {
-                Target target = view.schema().target(table);
-                touched.add(target.table);
-                mending.add(target, List.copyOf(own));
-              } catch (ValueException | ShardSchema.MismatchException e) {
-                rejections.addAll(
-                    waiting(List.copyOf(own), String.valueOf(e.getMessage())).rejections());
-              }
-            });
-    rejections.addAll(mending.rejections);
-    for (Rejection rejection :
-        Applier.applyAsOne(transaction, view.schema().sourceTables(), mending.writes, asOf)) {
-      rejections.add(rejection);
-      mending
-          .followers
+    for (Rejection rejection : outcomes.rejections()) {
+      subjects
           .get(rejection.change())
-          .forEach(
-              follower ->
-                  rejections.add(new Rejection(follower, rejection.cause(), rejection.curable())));
+          .forEach(letter -> letter.keep(rejection.cause(), rejection.curable()));
     }
-    if (!transaction.isCurrent(touched)) {
-      throw new ShardSchema.MismatchException(
-          "The schema of " + view.source().config() + " is changing.");
-    }
-    transaction.commit(Optional.empty());
-    return new Outcomes(rejections, mending.filtered);
   }
 }

@@ -1,15 +1,9 @@
 package dev.tideway.replicate;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.Threads;
-import dev.tideway.core.schema.SchemaMapping;
-import dev.tideway.core.schema.SourceTable;
-import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.source.ShardLock;
-import dev.tideway.core.source.Source;
 import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.spanner.Migration;
@@ -23,10 +17,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,12 +125,7 @@ public final class Cutback {
    * that moved.
    */
   public List<String> seal() {
-    Map<String, SchemaMapping> mappings = migration.mapEveryShard();
-    Function<Source, List<SourceTable>> tablesOf =
-        shard ->
-            requireNonNull(mappings.get(shard.config().id())).tables().stream()
-                .map(TableMapping::source)
-                .toList();
+
     Findings findings = new Findings();
     migration
         .shards()
@@ -146,7 +133,7 @@ public final class Cutback {
             findings,
             shard -> {
               shard
-                  .missingPrivileges(tablesOf.apply(shard), true)
+                  .missingPrivileges(checked.pairedTables(shard), true)
                   .forEach(
                       grant ->
                           findings.problem(
@@ -163,7 +150,7 @@ public final class Cutback {
                 transaction.commit(
                     Optional.of(epoch.standing(transaction.checkpoint()).asSealed()));
               }
-              return shard.advanceSequences(tablesOf.apply(shard)).stream()
+              return shard.advanceSequences(checked.pairedTables(shard)).stream()
                   .map(moved -> "Advanced " + moved + " on " + shard.config() + ".")
                   .toList();
             })

@@ -1,6 +1,7 @@
 package dev.tideway.replicate;
 
 import dev.tideway.core.source.Checkpoint;
+import dev.tideway.spanner.Migration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -38,5 +39,10 @@ public record Epoch(
   /** What the names of its dead-letter files start with. */
   String letterPrefix() {
     return "replicate-" + id + "-";
+  }
+
+  /** Whether every change would go to the same shard as when it began. */
+  boolean routesAs(Migration migration) {
+    return routing.equals(ShardChooser.fingerprint(migration));
   }
 }

@@ -222,8 +222,9 @@ final class Mending {
       followers.put(earlier, change);
       return;
     }
-    if (target.isKeyless() && shard instanceof ShardTransaction transaction) {
-      mendCount(transaction, target, identity, inSpanner);
+    if (target.isKeyless()) {
+      // Only a shard with transactions has tables without a key.
+      mendCount((ShardTransaction) shard, target, identity, inSpanner);
     } else {
       List<SourceRow> owners =
           inSpanner.stream()

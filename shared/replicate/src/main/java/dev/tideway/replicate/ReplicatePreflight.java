@@ -1,8 +1,12 @@
 package dev.tideway.replicate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.schema.SchemaMapping;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
@@ -39,6 +43,7 @@ public final class ReplicatePreflight {
   private final Settings settings;
   private final StreamState state;
   private final Findings findings;
+  private final Map<String, SchemaMapping> mappings;
   private final ReplicatedTables tables;
   private final Optional<Epoch> stored;
   private final Epoch epoch;
@@ -56,6 +61,7 @@ public final class ReplicatePreflight {
     this.migration = migration;
     this.settings = migration.settings();
     this.findings = findings;
+    this.mappings = mappings;
     settings.require(ReplicateSettings.CHANGE_STREAM);
 
     this.state = new StreamState(migration.metadata(), settings);
@@ -97,6 +103,13 @@ public final class ReplicatePreflight {
     return tables.unwatched;
   }
 
+  /** The tables of a shard that Spanner has too. */
+  List<SourceTable> pairedTables(Source shard) {
+    return requireNonNull(mappings.get(shard.config().id())).tables().stream()
+        .map(TableMapping::source)
+        .toList();
+  }
+
   public boolean resumes() {
     return stored.equals(Optional.of(epoch));
   }
@@ -124,7 +137,7 @@ public final class ReplicatePreflight {
     Settings settings = migration.settings();
     return new StreamState(migration.metadata(), settings)
         .epoch()
-        .filter(epoch -> epoch.routing().equals(ShardChooser.fingerprint(migration)));
+        .filter(epoch -> epoch.routesAs(migration));
   }
 
   private Optional<Checkpoint> checkShard(Source source) {
@@ -162,7 +175,7 @@ public final class ReplicatePreflight {
   }
 
   private void checkContinuity(Map<String, Optional<Checkpoint>> checkpoints, Instant now) {
-    if (!epoch.routing().equals(ShardChooser.fingerprint(migration))) {
+    if (!epoch.routesAs(migration)) {
       findings.problem(
           "The shards or their routing have changed since replication began. Undo that. "
               + RESTART);

@@ -9,10 +9,11 @@ import com.google.common.collect.Lists;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.settings.ReplicateSettings;
+import dev.tideway.core.settings.Settings;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.SchemaReader;
 import dev.tideway.spanner.SpannerDatabase;
 import dev.tideway.spanner.SpannerMetadata;
+import dev.tideway.spanner.SpannerVersions;
 import dev.tideway.spanner.Versions;
 import dev.tideway.spanner.stream.Operation;
 import dev.tideway.spanner.stream.Row;
@@ -37,7 +38,6 @@ final class Router {
 
   private static final Duration RELOAD_INTERVAL = Duration.ofSeconds(1);
 
-  private final Migration migration;
   private final Epoch epoch;
   private final ShardChooser chooser;
   private final Versions versions;
@@ -56,12 +56,18 @@ final class Router {
   private record Layout(SpannerTable table, Set<String> columns) {}
 
   Router(Migration migration, Epoch epoch) {
-    this.migration = migration;
+    this(
+        migration.settings(),
+        epoch,
+        new ShardChooser(migration),
+        new SpannerVersions(migration.spanner()));
+  }
+
+  Router(Settings settings, Epoch epoch, ShardChooser chooser, Versions versions) {
     this.epoch = epoch;
-    this.chooser = new ShardChooser(migration);
-    this.versions = new Versions(migration.spanner());
-    this.dropsForwardWrites =
-        !migration.settings().get(ReplicateSettings.FILTRATION).equals("none");
+    this.chooser = chooser;
+    this.versions = versions;
+    this.dropsForwardWrites = !settings.get(ReplicateSettings.FILTRATION).equals("none");
   }
 
   String firstShard() {
@@ -166,7 +172,7 @@ final class Router {
             : Optional.of(chooser.choose(table, change.keys(), change.values()));
     choice.ifPresent(own -> deliver(own, change, sink));
     Change stray = change.asDelete().fated(Change.Fate.STRAY, "");
-    migration.shards().ids().stream()
+    chooser.shards().stream()
         .filter(shard -> choice.filter(own -> own.isShard() && own.shard().equals(shard)).isEmpty())
         .forEach(shard -> sink.send(shard, stray));
   }
@@ -188,8 +194,9 @@ final class Router {
         ? record.at().isAfter(loadedAt)
         : chooser.lacksShardColumn(requireNonNull(known).table())
             && record.at().isAfter(loadedAt.plus(RELOAD_INTERVAL))) {
-      Instant now = migration.spanner().now();
-      SchemaReader.read(migration.spanner())
+      Instant now = versions.now();
+      versions
+          .tables()
           .forEach(
               table ->
                   layouts.put(

@@ -1,6 +1,7 @@
 package dev.tideway.replicate;
 
 import com.google.common.collect.ForwardingMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Maps;
 import dev.tideway.core.Names;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,13 +51,21 @@ public final class ShardChooser {
   }
 
   public ShardChooser(Migration migration) {
-    List<String> ids = migration.shards().ids();
-    this.shards = Set.copyOf(ids);
+    this(migration.settings(), migration.shards().ids(), migration.mapper(), migration::fetcher);
+  }
+
+  /** The fetcher is loaded only if there is something to choose. */
+  ShardChooser(
+      Settings settings,
+      List<String> ids,
+      SchemaMapper mapper,
+      Supplier<Optional<ShardFetcher>> fetcher) {
+    this.shards = ImmutableSet.copyOf(ids);
     this.firstShard = ids.get(0);
-    this.sharded = isSharded(migration.settings(), ids);
-    this.skip = migration.settings().get(ReplicateSettings.SKIP_FOLDER);
-    this.mapper = migration.mapper();
-    this.fetcher = sharded ? migration.fetcher() : Optional.empty();
+    this.sharded = isSharded(settings, ids);
+    this.skip = settings.get(ReplicateSettings.SKIP_FOLDER);
+    this.mapper = mapper;
+    this.fetcher = sharded ? fetcher.get() : Optional.empty();
   }
 
   static boolean isSharded(Settings settings, List<String> shards) {
@@ -84,6 +94,10 @@ public final class ShardChooser {
               .orElse(columns.toString()));
     }
     return Names.fingerprint(parts);
+  }
+
+  Set<String> shards() {
+    return shards;
   }
 
   String firstShard() {

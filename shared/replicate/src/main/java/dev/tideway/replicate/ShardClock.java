@@ -5,7 +5,7 @@ import dev.tideway.core.source.CheckpointId;
 import dev.tideway.core.source.ShardLock;
 import dev.tideway.core.source.Source;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.Versions;
+import dev.tideway.spanner.SpannerVersions;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;
@@ -47,7 +47,8 @@ public final class ShardClock {
   /** Once Spanner no longer keeps that version, the present is the nearest. */
   private Instant timeOf(Optional<Checkpoint> stored) {
     Checkpoint checkpoint = epoch.orElseThrow().standing(stored);
-    return !checkpoint.sealed() && new Versions(migration.spanner()).isKept(checkpoint.through())
+    return !checkpoint.sealed()
+            && new SpannerVersions(migration.spanner()).isKept(checkpoint.through())
         ? checkpoint.through()
         : migration.spanner().now();
   }

@@ -2,10 +2,10 @@ package dev.tideway.replicate;
 
 import com.google.common.base.Stopwatch;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tideway.core.Scheduler;
 import dev.tideway.core.TidewayException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -34,17 +34,17 @@ final class ShardFeed {
    * @param interval the least time between batches that are not full
    * @param patience how long a full feed may hold its reader, and with it the other shards
    */
-  record Terms(
+  record Rules(
       long epoch,
       Instant end,
       long maxBytes,
       Duration interval,
       Duration patience,
       BatchTransport transport,
-      InstantSource clock) {}
+      Scheduler scheduler) {}
 
   private final String shard;
-  private final Terms terms;
+  private final Rules rules;
   private List<Change> buffer = new ArrayList<>();
   private long bufferedBytes;
   private Instant position;
@@ -60,9 +60,9 @@ final class ShardFeed {
   private Duration retryPause = Duration.ZERO;
   private String trouble = "";
 
-  ShardFeed(String shard, Instant start, Terms terms) {
+  ShardFeed(String shard, Instant start, Rules rules) {
     this.shard = shard;
-    this.terms = terms;
+    this.rules = rules;
     this.position = start;
     this.sent = start;
     this.confirmed = start;
@@ -99,7 +99,7 @@ final class ShardFeed {
    * Empty if the feed is taken, paused, at its end, or at a position that the reader does not want.
    */
   synchronized Optional<Hold> claim(Predicate<Instant> wanted) {
-    if (holder != null || isPaused() || !position.isBefore(terms.end()) || !wanted.test(position)) {
+    if (holder != null || isPaused() || !position.isBefore(rules.end()) || !wanted.test(position)) {
       return Optional.empty();
     }
     holder = new Hold();
@@ -111,7 +111,7 @@ final class ShardFeed {
       position = watermark;
       buffer.addAll(changes);
       changes.forEach(change -> bufferedBytes += change.bytes());
-      if (bufferedBytes >= terms.maxBytes()) {
+      if (bufferedBytes >= rules.maxBytes()) {
         makeRoom(hold);
       }
     }
@@ -119,15 +119,15 @@ final class ShardFeed {
   }
 
   private void makeRoom(Hold hold) {
-    Stopwatch waited = Stopwatch.createStarted();
-    while (inFlight && hold.equals(holder) && waited.elapsed().compareTo(terms.patience()) < 0) {
+    Stopwatch waited = rules.scheduler().stopwatch();
+    while (inFlight && hold.equals(holder) && waited.elapsed().compareTo(rules.patience()) < 0) {
       try {
-        wait(Math.max(1, terms.patience().minus(waited.elapsed()).toMillis()));
+        wait(Math.max(1, rules.patience().minus(waited.elapsed()).toMillis()));
       } catch (InterruptedException e) {
         throw TidewayException.interrupted(e);
       }
     }
-    if (inFlight && bufferedBytes >= terms.maxBytes()) {
+    if (inFlight && bufferedBytes >= rules.maxBytes()) {
       stepBack(sent);
       pausedUntil = Instant.MAX;
     } else {
@@ -148,22 +148,22 @@ final class ShardFeed {
 
   /** Cuts and publishes a batch if one is due. */
   synchronized void pump() {
-    Instant now = terms.clock().instant();
+    Instant now = rules.scheduler().instant();
     boolean urgent =
-        bufferedBytes >= terms.maxBytes()
-            || (!position.isBefore(terms.end()) && sent.isBefore(position))
+        bufferedBytes >= rules.maxBytes()
+            || (!position.isBefore(rules.end()) && sent.isBefore(position))
             || (!position.isBefore(awaited) && sent.isBefore(awaited));
     if (inFlight
         || isPaused()
         || (!urgent
-            && now.isBefore(lastCut.plus(buffer.isEmpty() ? idleInterval : terms.interval())))) {
+            && now.isBefore(lastCut.plus(buffer.isEmpty() ? idleInterval : rules.interval())))) {
       return;
     }
-    Batch batch = new Batch(terms.epoch(), shard, sent, position, now, buffer);
+    Batch batch = new Batch(rules.epoch(), shard, sent, position, now, buffer);
     idleInterval =
         buffer.isEmpty()
             ? doubled(
-                idleInterval, position.isBefore(terms.end()) ? MAX_IDLE_INTERVAL : MAX_RETRY_PAUSE)
+                idleInterval, position.isBefore(rules.end()) ? MAX_IDLE_INTERVAL : MAX_RETRY_PAUSE)
             : FIRST_PAUSE;
     buffer = new ArrayList<>();
     bufferedBytes = 0;
@@ -171,7 +171,7 @@ final class ShardFeed {
     lastCut = now;
     inFlight = true;
     var unused =
-        terms.transport().publish(batch).whenComplete((result, failure) -> landed(batch, failure));
+        rules.transport().publish(batch).whenComplete((result, failure) -> landed(batch, failure));
   }
 
   private synchronized void landed(Batch batch, @Nullable Throwable failure) {
@@ -196,7 +196,7 @@ final class ShardFeed {
    */
   synchronized void rewind(Instant to, Instant batchCutAt) {
     if (to.isBefore(sent) && !batchCutAt.isBefore(lastRewind)) {
-      lastRewind = terms.clock().instant();
+      lastRewind = rules.scheduler().instant();
       stepBack(to);
     }
   }
@@ -219,11 +219,11 @@ final class ShardFeed {
   private void pause(String why) {
     trouble = why;
     retryPause = doubled(retryPause, MAX_RETRY_PAUSE);
-    pausedUntil = terms.clock().instant().plus(retryPause);
+    pausedUntil = rules.scheduler().instant().plus(retryPause);
   }
 
   private boolean isPaused() {
-    return terms.clock().instant().isBefore(pausedUntil);
+    return rules.scheduler().instant().isBefore(pausedUntil);
   }
 
   private static Duration doubled(Duration pause, Duration max) {

@@ -15,7 +15,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Each shard's schema and converter, read when first needed and again when they prove outdated. */
+/**
+ * Each shard's schema and converter, read when first needed and again when they prove outdated.
+ * Reading takes a connection of its own, so the caller must hold no lock on the shard.
+ */
 final class ShardViews {
   private final Shards shards;
   private final SchemaMapper mapper;
@@ -49,21 +52,22 @@ final class ShardViews {
   }
 
   /**
-   * A shard that has none yet starts from Spanner's schema as it was last read for any. It may
-   * connect.
+   * It may be outdated. A shard that has none starts from Spanner's schema as it was last read for
+   * any.
    */
-  Optional<View> cached(String shard, Epoch epoch) {
-    return Optional.ofNullable(views.get(shard))
-        .filter(view -> view.epoch() == epoch.id())
-        .or(
-            () ->
-                Optional.ofNullable(latest)
-                    .filter(reading -> reading.epoch() == epoch.id())
-                    .map(reading -> load(shard, epoch, reading)));
+  View get(String shard, Epoch epoch) {
+    View view = views.get(shard);
+    if (view != null && view.epoch() == epoch.id()) {
+      return view;
+    }
+    Reading reading = latest;
+    return reading != null && reading.epoch() == epoch.id()
+        ? load(shard, epoch, reading)
+        : reload(shard, epoch);
   }
 
-  /** It needs a connection of its own, so no lock may be held. */
-  View load(String shard, Epoch epoch) {
+  /** From both schemas as they are now. */
+  View reload(String shard, Epoch epoch) {
     return load(shard, epoch, readSince(System.nanoTime(), epoch));
   }
 

@@ -2,6 +2,7 @@ package dev.tideway.replicate;
 
 import com.google.common.base.Stopwatch;
 import dev.tideway.core.OutageException;
+import dev.tideway.core.Scheduler;
 import dev.tideway.core.TidewayException;
 import dev.tideway.spanner.stream.ChangeStream;
 import dev.tideway.spanner.stream.PartitionMerge;
@@ -32,18 +33,21 @@ final class StreamReader {
   private final Router router;
   private final Collection<ShardFeed> feeds;
   private final Instant end;
+  private final Scheduler scheduler;
 
   /** Ends a window that no feed wants any more. */
   private static final class Unwanted extends RuntimeException {
     private static final long serialVersionUID = 1;
   }
 
-  StreamReader(ChangeStream stream, Router router, Collection<ShardFeed> feeds, Instant end) {
+  StreamReader(
+      ChangeStream stream, Router router, Collection<ShardFeed> feeds, ShardFeed.Rules rules) {
     this.stream = stream;
     this.merge = new PartitionMerge(stream);
     this.router = router;
     this.feeds = feeds;
-    this.end = end;
+    this.end = rules.end();
+    this.scheduler = rules.scheduler();
   }
 
   /**
@@ -59,7 +63,7 @@ final class StreamReader {
       return TICK;
     }
     Instant after = Collections.min(holds.values().stream().map(hold -> hold.start).toList());
-    Stopwatch spent = Stopwatch.createStarted();
+    Stopwatch spent = scheduler.stopwatch();
     try {
       Instant now = stream.now();
       Instant through = Collections.min(List.of(now, end, after.plus(MAX_WINDOW)));
@@ -88,7 +92,7 @@ final class StreamReader {
     private final Map<String, List<Change>> byShard = new HashMap<>();
     private final Map<String, ShardFeed.Hold> holds;
     private final Instant through;
-    private final Stopwatch sinceTick = Stopwatch.createStarted();
+    private final Stopwatch sinceTick = scheduler.stopwatch();
 
     Distributor(Map<String, ShardFeed.Hold> holds, Instant through) {
       this.holds = holds;

@@ -11,6 +11,7 @@ import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ public final class StreamState {
   private static final Shelf<Instant> HURRIES = new Shelf<>("replicate/1/hurries", Instant.class);
 
   private final MetadataStore store;
+  private final InstantSource clock;
   private final String stream;
   private final Shelf<Rewind> rewinds;
   private final Shelf<Trouble> troubles;
@@ -60,7 +62,12 @@ public final class StreamState {
       Optional<Instant> hurry) {}
 
   public StreamState(MetadataStore store, Settings settings) {
+    this(store, settings, InstantSource.system());
+  }
+
+  StreamState(MetadataStore store, Settings settings, InstantSource clock) {
     this.store = store;
+    this.clock = clock;
     this.stream = settings.databasePath() + "/changeStreams/" + streamKey(settings);
     this.rewinds = new Shelf<>("replicate/1/" + stream + "/rewinds", Rewind.class);
     this.troubles = new Shelf<>("replicate/1/" + stream + "/troubles", Trouble.class);
@@ -102,7 +109,7 @@ public final class StreamState {
   boolean hasPoller() {
     return store
         .read(view -> view.get(LEADERS, stream))
-        .filter(leader -> leader.until().isAfter(Instant.now()))
+        .filter(leader -> leader.until().isAfter(clock.instant()))
         .isPresent();
   }
 
@@ -145,7 +152,7 @@ public final class StreamState {
             throw new TidewayException(
                 "Replication was restarted with a new epoch elsewhere, so this poller stops.");
           }
-          Instant now = Instant.now();
+          Instant now = clock.instant();
           Optional<Leader> leader =
               transaction.get(LEADERS, stream).filter(stored -> stored.epoch() == epoch.id());
           if (leader

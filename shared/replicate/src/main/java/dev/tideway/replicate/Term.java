@@ -1,6 +1,7 @@
 package dev.tideway.replicate;
 
 import com.google.common.collect.Maps;
+import dev.tideway.core.Scheduler;
 import dev.tideway.core.Threads;
 import dev.tideway.spanner.stream.ChangeStream;
 import java.time.Duration;
@@ -12,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 
@@ -27,7 +27,8 @@ final class Term implements AutoCloseable {
   private static final Duration CLOSE_ENOUGH = Duration.ofMinutes(2);
 
   private final Map<String, ShardFeed> feeds = new TreeMap<>();
-  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("poller"));
+  private final Scheduler scheduler;
+  private final ExecutorService threads;
   private final List<Future<?>> loops = new ArrayList<>();
   private volatile Instant front;
 
@@ -36,11 +37,13 @@ final class Term implements AutoCloseable {
       ChangeStream stream,
       Supplier<Router> routers,
       Map<String, Instant> starts,
-      ShardFeed.Terms terms) {
-    starts.forEach((shard, start) -> feeds.put(shard, new ShardFeed(shard, start, terms)));
+      ShardFeed.Rules rules) {
+    scheduler = rules.scheduler();
+    threads = scheduler.pool("poller");
+    starts.forEach((shard, start) -> feeds.put(shard, new ShardFeed(shard, start, rules)));
     front = Collections.max(starts.values()).minus(CLOSE_ENOUGH);
-    StreamReader lead = new StreamReader(stream, routers.get(), feeds.values(), terms.end());
-    StreamReader second = new StreamReader(stream, routers.get(), feeds.values(), terms.end());
+    StreamReader lead = new StreamReader(stream, routers.get(), feeds.values(), rules);
+    StreamReader second = new StreamReader(stream, routers.get(), feeds.values(), rules);
     repeat(
         () -> lead.readWindow(position -> !position.isBefore(front), through -> front = through));
     repeat(() -> second.readWindow(position -> position.isBefore(front), through -> {}));
@@ -52,13 +55,7 @@ final class Term implements AutoCloseable {
   }
 
   private void repeat(Supplier<Duration> step) {
-    loops.add(
-        threads.submit(
-            () -> {
-              while (!threads.isShutdown()) {
-                Threads.sleep(step.get());
-              }
-            }));
+    loops.add(scheduler.repeat(threads, step));
   }
 
   /** Throws what stopped a reader, if anything has. */

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import com.google.spanner.v1.Mutation;
+import dev.tideway.core.Halving;
 import dev.tideway.core.replay.Letter;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.settings.CopySettings;
@@ -158,6 +159,19 @@ public final class Repair {
 
   /** Returns how many rows Spanner refused. */
   private long mendSpanner(List<Difference> differences) {
+    List<Difference> refused = new ArrayList<>();
+    Halving.isolate(
+        differences,
+        this::commit,
+        (difference, cause) -> {
+          note(difference, cause);
+          refused.add(difference);
+        });
+    return refused.size();
+  }
+
+  /** Returns Spanner's objection to some row. */
+  private Optional<String> commit(List<Difference> differences) {
     try {
       migration
           .spanner()
@@ -168,18 +182,12 @@ public final class Repair {
                       differences.stream()
                           .flatMap(each -> mutation(reads, each).stream())
                           .toList()));
-      return 0;
+      return Optional.empty();
     } catch (SpannerException e) {
       if (!e.mayBlameRows()) {
         throw e;
       }
-      if (differences.size() == 1) {
-        note(differences.get(0), e.detail());
-        return 1;
-      }
-      return Lists.partition(differences, (differences.size() + 1) / 2).stream()
-          .mapToLong(this::mendSpanner)
-          .sum();
+      return Optional.of(e.detail());
     }
   }
 

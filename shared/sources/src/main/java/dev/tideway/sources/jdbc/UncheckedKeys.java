@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.tideway.core.Halving;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -112,7 +114,11 @@ final class UncheckedKeys {
     for (Suspects some : suspects) {
       for (List<SourceRow> chunk :
           TableWriter.chunks(some.rows, dialect.maxKeys(some.columns.size()))) {
-        search(connection, some, chunk, culprits);
+        Halving.isolate(
+            chunk,
+            rows -> brokenKey(connection, some, rows),
+            (row, unused) ->
+                culprits.add(new RowException.Culprit(some.written.name(), row.key(some.written))));
       }
     }
     if (!culprits.isEmpty()) {
@@ -120,11 +126,7 @@ final class UncheckedKeys {
     }
   }
 
-  private void search(
-      Connection connection,
-      Suspects some,
-      List<SourceRow> rows,
-      Set<RowException.Culprit> culprits)
+  private Optional<ForeignKey> brokenKey(Connection connection, Suspects some, List<SourceRow> rows)
       throws SQLException {
     Sql orphan =
         new TableSql(dialect, some.child)
@@ -133,15 +135,6 @@ final class UncheckedKeys {
                 requireNonNull(schema.get(some.key.parent())),
                 some.columns,
                 rows.stream().map(some.values).toList());
-    if (!orphan.findsAny(connection, dialect)) {
-      return;
-    }
-    if (rows.size() == 1) {
-      culprits.add(new RowException.Culprit(some.written.name(), rows.get(0).key(some.written)));
-      return;
-    }
-    for (List<SourceRow> half : Lists.partition(rows, (rows.size() + 1) / 2)) {
-      search(connection, some, half, culprits);
-    }
+    return orphan.findsAny(connection, dialect) ? Optional.of(some.key) : Optional.empty();
   }
 }

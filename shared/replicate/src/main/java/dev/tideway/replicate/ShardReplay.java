@@ -1,0 +1,137 @@
+package dev.tideway.replicate;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import dev.tideway.core.Halving;
+import dev.tideway.core.OutageException;
+import dev.tideway.core.PreflightException;
+import dev.tideway.core.TidewayException;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.settings.Settings;
+import dev.tideway.core.settings.ShardConfig;
+import dev.tideway.core.source.Checkpoint;
+import dev.tideway.core.source.ShardLock;
+import dev.tideway.core.source.TooMuchException;
+import dev.tideway.core.value.ValueException;
+import dev.tideway.spanner.Migration;
+import dev.tideway.spanner.Versions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Makes some rows of each shard equal to Spanner as of the shard's checkpoint, under the
+ * checkpoint's lock.
+ */
+final class ShardReplay {
+  private final Settings settings;
+  private final ShardViews views;
+  private final ShardChooser chooser;
+  private final Versions versions;
+  private final Epoch epoch;
+  private final Map<String, String> unreachable = new ConcurrentHashMap<>();
+
+  /** What came of one shard's changes. Those that it does not name were applied. */
+  record Outcomes(List<Rejection> rejections, List<Change> filtered) {}
+
+  ShardReplay(Migration migration, ShardChooser chooser, Versions versions, Epoch epoch) {
+    this.settings = migration.settings();
+    this.views = new ShardViews(migration);
+    this.chooser = chooser;
+    this.versions = versions;
+    this.epoch = epoch;
+  }
+
+  /** A shard that is down must not keep the others' letters waiting, so it is tried only once. */
+  Outcomes mend(String shard, List<Change> changes) {
+    String trouble = unreachable.get(shard);
+    if (trouble == null) {
+      try {
+        return lockAndMend(views.get(shard, epoch), changes);
+      } catch (OutageException | ShardSchema.MismatchException e) {
+        views.forget(shard);
+        trouble = TidewayException.describe(e);
+        if (e instanceof OutageException) {
+          unreachable.put(shard, trouble);
+        }
+      }
+    }
+    return new Outcomes(waiting(changes, trouble), List.of());
+  }
+
+  private static List<Rejection> waiting(Collection<Change> changes, String cause) {
+    return changes.stream().map(change -> new Rejection(change, cause, true)).toList();
+  }
+
+  private Outcomes lockAndMend(ShardViews.View view, List<Change> changes) {
+    try {
+      return view.source()
+          .transact(
+              StreamState.checkpointId(settings, view.source().config().id()),
+              false,
+              lock -> mendLocked(lock, view, changes));
+    } catch (TooMuchException e) {
+      if (changes.size() == 1) {
+        throw e;
+      }
+      Outcomes both = new Outcomes(new ArrayList<>(), new ArrayList<>());
+      for (List<Change> half : Halving.halves(changes)) {
+        Outcomes own = lockAndMend(view, half);
+        both.rejections().addAll(own.rejections());
+        both.filtered().addAll(own.filtered());
+      }
+      return both;
+    }
+  }
+
+  private Outcomes mendLocked(ShardLock lock, ShardViews.View view, List<Change> changes) {
+    ShardConfig shard = view.source().config();
+    Checkpoint checkpoint = epoch.standing(lock.checkpoint());
+    if (checkpoint.sealed()) {
+      throw new PreflightException(
+          "Cutback has sealed " + shard + ", so Tideway writes nothing more to it.");
+    }
+    // Until the shard has passed a change, the stream may yet reject it again.
+    ListMultimap<Boolean, Change> ahead =
+        Multimaps.index(
+            changes, change -> change.origin().commitTime().isAfter(checkpoint.through()));
+    List<Rejection> rejections =
+        new ArrayList<>(
+            waiting(
+                ahead.get(true), "Replication to " + shard + " has not reached this change yet"));
+
+    // Where the latest write stands, only the present outdoes whatever spoilt the row.
+    Instant asOf = view.source().hasTransactions() ? checkpoint.through() : versions.now();
+    Mending mending = new Mending(lock, view, chooser, versions, asOf);
+    List<SourceTable> touched = new ArrayList<>();
+    Multimaps.index(ahead.get(false), Change::table)
+        .asMap()
+        .forEach(
+            (table, own) -> {
+              try {
+                Target target = view.schema().target(table);
+                touched.add(target.table);
+                mending.add(target, List.copyOf(own));
+              } catch (ValueException | ShardSchema.MismatchException e) {
+                rejections.addAll(waiting(own, String.valueOf(e.getMessage())));
+              }
+            });
+    rejections.addAll(mending.rejections);
+    for (Rejection rejection :
+        Applier.applyAsOne(lock, view.schema().sourceTables(), mending.writes, asOf)) {
+      rejections.add(rejection);
+      for (Change follower : mending.followers.get(rejection.change())) {
+        rejections.add(new Rejection(follower, rejection.cause(), rejection.curable()));
+      }
+    }
+    if (!lock.isCurrent(touched)) {
+      throw new ShardSchema.MismatchException("The schema of " + shard + " is changing.");
+    }
+    lock.commit(Optional.empty());
+    return new Outcomes(rejections, mending.filtered);
+  }
+}
