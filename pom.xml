@@ -383,9 +383,11 @@
         <version>3.6.1</version>
         <configuration>
           <!-- An awkward time zone, and no host name but localhost. -->
-          <argLine>-Duser.timezone=Asia/Kathmandu -Djdk.net.hosts.file=${maven.multiModuleProjectDirectory}/.mvn/loopback-hosts -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Duser.timezone=Asia/Kathmandu -Djdk.net.hosts.file=${maven.multiModuleProjectDirectory}/.mvn/loopback-hosts</argLine>
           <environmentVariables>
             <NO_GCE_CHECK>true</NO_GCE_CHECK>
+            <!-- Also for the JVMs that tests start. None lives long enough to repay the optimising compiler. -->
+            <_JAVA_OPTIONS>-XX:TieredStopAtLevel=1</_JAVA_OPTIONS>
           </environmentVariables>
           <systemPropertyVariables>
             <tideway.root>${maven.multiModuleProjectDirectory}</tideway.root>

@@ -18,13 +18,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Luis Rocha's Chinook, there and back through ./tideway, with its foreign keys enforced in
- * Spanner.
+ * Spanner. {@link SakilaTest} gives each database the other runner.
  */
+@Order(2)
 class ChinookTest {
   private static final int ROWS = 15_607;
 
@@ -32,7 +34,7 @@ class ChinookTest {
   private int changes;
 
   @ParameterizedTest
-  @CsvSource({"MYSQL, process", "MYSQL, emulators", "POSTGRESQL, process", "POSTGRESQL, emulators"})
+  @CsvSource({"MYSQL, emulators", "POSTGRESQL, process"})
   void copiesAndReplicatesBackAcrossPartitionChanges(Database database, String runner)
       throws Exception {
     String script = Samples.read("chinook/" + database.pick("mysql.sql", "postgresql.sql"));

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Lists;
 import com.google.protobuf.util.Durations;
+import com.google.spanner.v1.CommitResponse;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyProgress;
@@ -24,11 +25,13 @@ import dev.tideway.spanner.Migration;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
+import dev.tideway.tests.kit.SpannerFront;
 import dev.tideway.tests.kit.SpannerProxy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -38,11 +41,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Memory, mutations, connections and many tables. */
+@Order(2)
 class CopyLimitsTest {
   @Test
   void commitsFitTheMutationLimitWithIndexesCounted() throws IOException {
@@ -108,18 +113,19 @@ class CopyLimitsTest {
   void aHeapOf256MegabytesCopiesFarMoreAndRowsOfTenMegabytes(
       Database database, long rows, long megabytes) throws IOException {
     try (Scenario scenario = new Scenario(database)) {
-      String size = "CASE WHEN id <= 5000 THEN 1 WHEN id <= 5020 THEN 10000000 ELSE 50000 END";
+      String value =
+          "REPEAT(REPEAT('x', 1000), CASE WHEN id <= 5000 THEN 0 WHEN id <= 5020 THEN 10000 ELSE 50 END)";
       scenario
           .source(
               database.pick(
-                  "CREATE TABLE t (id INT PRIMARY KEY, v LONGBLOB AS (REPEAT('x', "
-                      + size
-                      + "))); INSERT INTO t (id) SELECT i FROM "
+                  "CREATE TABLE t (id INT PRIMARY KEY, v LONGBLOB AS ("
+                      + value
+                      + ")); INSERT INTO t (id) SELECT i FROM "
                       + database.numbers((int) rows)
                       + "; ANALYZE TABLE t",
-                  "CREATE TABLE t (id INT PRIMARY KEY, v TEXT ); INSERT INTO t SELECT id, REPEAT('x', "
-                      + size
-                      + ") FROM generate_series(1, "
+                  "CREATE TABLE t (id INT PRIMARY KEY, v TEXT); INSERT INTO t SELECT id, "
+                      + value
+                      + " FROM generate_series(1, "
                       + rows
                       + ") id; ANALYZE t"))
           .spanner("CREATE TABLE t (id INT64, v BYTES(MAX)) PRIMARY KEY (id)");
@@ -128,10 +134,17 @@ class CopyLimitsTest {
           Map.of(
               "connectionProperties",
               database.pick("sslMode=DISABLED&allowPublicKeyRetrieval=true", "")));
-      scenario.environment().put("JDK_JAVA_OPTIONS", "-Xmx256m");
+      scenario.environment().put("_JAVA_OPTIONS", "-Xmx256m");
       AtomicLong bytes = new AtomicLong();
-      try (SpannerProxy proxy =
-          new SpannerProxy(scenario, commit -> bytes.addAndGet(commit.getSerializedSize()) > 0)) {
+      SpannerFront.Handler swallowLargeCommits =
+          (method, request) -> {
+            if (!method.equals("Commit") || request.length < 100_000) {
+              return Optional.empty();
+            }
+            bytes.addAndGet(request.length);
+            return SpannerFront.only(CommitResponse.getDefaultInstance());
+          };
+      try (SpannerFront front = new SpannerFront(scenario, swallowLargeCommits)) {
         Result copied = scenario.launch("copy", "--numPartitions=11").await().expect(0);
         assertThat(copied.counts()).containsExactly(rows, rows, 0L, 0L);
         assertThat(copied.err()).doesNotContain("try again");

@@ -9,25 +9,26 @@ import dev.tideway.tests.kit.Servers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Order(2)
 class DemoTest {
   @ParameterizedTest
-  @CsvSource({"demo --json, PostgreSQL", "demo --json --sourceType=mysql, MySQL"})
-  void endsWithBothSidesEqual(String command, String title, @TempDir Path folder) {
+  @CsvSource({
+    "demo --json, PostgreSQL, Replicate back: poller",
+    "demo --json --sourceType=mysql --runner=process, MySQL, Replicate back."
+  })
+  void endsWithBothSidesEqual(String command, String title, String route, @TempDir Path folder) {
     Result demo =
         new Launched(folder, Map.of(), Splitter.on(' ').splitToList(command)).await().expect(0);
 
     assertThat(demo.err())
         .contains(
-            "two " + title + " shards",
-            "workflow",
-            "Pub/Sub",
-            "The shards are sealed",
-            "Both sides are equal");
+            "two " + title + " shards", route, "The shards are sealed", "Both sides are equal");
     assertThat(demo.json().at("/copy/written").asLong()).isEqualTo(8400);
     assertThat(demo.json().at("/replicate/applied").asLong()).isEqualTo(975);
     assertThat(demo.json().at("/verify/equal").asLong()).isEqualTo(8700);
@@ -39,7 +40,10 @@ class DemoTest {
     // Fetches it, which the command could not, as it knows no host but this one.
     Servers.cassandra();
     Result demo =
-        new Launched(folder, Map.of(), List.of("demo", "--json", "--sourceType=cassandra"))
+        new Launched(
+                folder,
+                Map.of(),
+                List.of("demo", "--json", "--sourceType=cassandra", "--runner=process"))
             .await()
             .expect(0);
     assertThat(demo.err()).contains("two Cassandra shards", "Both sides are equal");

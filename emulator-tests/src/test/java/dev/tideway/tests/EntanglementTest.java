@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.PluginJar;
+import dev.tideway.tests.kit.Proxy;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
 import java.io.IOException;
-import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,25 +145,17 @@ class EntanglementTest {
   }
 
   @Test
-  void shiftedUniqueValuesTakeStatementsInProportion() {
+  void shiftedUniqueValuesTakeStatementsInProportion() throws IOException {
     try (Scenario scenario =
-        copied(
-            Database.MYSQL,
-            "CREATE TABLE t (id INT PRIMARY KEY, pos INT NOT NULL UNIQUE); INSERT INTO t SELECT i, i * 73 % 211 FROM "
-                + Database.MYSQL.numbers(210),
-            "CREATE TABLE t (id INT64, pos INT64) PRIMARY KEY (id)")) {
-      LongSupplier savepoints =
-          () ->
-              Long.parseLong(
-                  scenario
-                      .shard()
-                      .query("SHOW GLOBAL STATUS LIKE 'Com_savepoint'")
-                      .get(0)
-                      .replaceAll("\\D", ""));
-      long before = savepoints.getAsLong();
+            copied(
+                Database.MYSQL,
+                "CREATE TABLE t (id INT PRIMARY KEY, pos INT NOT NULL UNIQUE); INSERT INTO t SELECT i, i * 73 % 211 FROM "
+                    + Database.MYSQL.numbers(210),
+                "CREATE TABLE t (id INT64, pos INT64) PRIMARY KEY (id)");
+        Proxy proxy = new Proxy(scenario, scenario.shard())) {
       scenario.transact("UPDATE t SET pos = pos + 1 WHERE true");
       scenario.replicate().expect(0);
-      assertThat(savepoints.getAsLong() - before).isLessThan(10 * 210);
+      assertThat(proxy.statements()).isLessThan(40 * 210);
       Comparisons.assertEqual(scenario, "t");
     }
   }

@@ -10,9 +10,11 @@ import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Sakila;
 import dev.tideway.tests.kit.Scenario;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Order(2)
 class SakilaTest {
   @ParameterizedTest
   @CsvSource({"MYSQL, process, 47273", "POSTGRESQL, emulators, 46273"})

@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.util.concurrent.RateLimiter;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Scenario;
+import dev.tideway.tests.kit.SpannerProxy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -60,14 +61,16 @@ class StatusTest {
   }
 
   @Test
-  void watchesARunningCopy() throws SQLException {
+  void watchesARunningCopy() throws IOException {
     try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
       scenario
           .source(
-              "CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE u (id INT PRIMARY KEY REFERENCES t); INSERT INTO t SELECT generate_series(1, 2000000); ANALYZE t")
+              "CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE u (id INT PRIMARY KEY REFERENCES t); INSERT INTO t SELECT generate_series(1, 100000); ANALYZE t")
           .designSchema();
-      try (Launched watch = scenario.launch("status", "--watch");
-          Launched copy = scenario.launch("copy")) {
+      RateLimiter commits = RateLimiter.create(10);
+      try (SpannerProxy slow = new SpannerProxy(scenario, commit -> commits.acquire() >= 0);
+          Launched watch = scenario.launch("status", "--watch");
+          Launched copy = scenario.launch("copy", "--batchSizeForSpannerMutations=1000")) {
         await().atMost(Duration.ofMinutes(2)).until(() -> watch.err().contains("rows/s"));
         copy.kill();
         assertThat(watch.stop().expect(0).err()).contains(" left", "waits for t");

@@ -1,5 +1,6 @@
 package dev.tideway.cli.runner;
 
+import com.google.common.base.Ascii;
 import com.google.common.io.Resources;
 import dev.tideway.copy.CopyReport;
 import dev.tideway.copy.Plan;
@@ -12,7 +13,6 @@ import dev.tideway.functions.Deployment;
 import dev.tideway.gcp.CloudTaskQueue;
 import dev.tideway.gcp.PubSubPublisher;
 import dev.tideway.gcp.ShardTopics;
-import dev.tideway.localstack.ChildProcess;
 import dev.tideway.localstack.FunctionServer;
 import dev.tideway.localstack.LocalStack;
 import dev.tideway.localstack.PubSubEmulator;
@@ -46,6 +46,7 @@ public final class EmulatorsRunner implements Runner {
   private final LocalStack stack;
   private final Map<String, String> environment;
   private final Path functionsJar;
+  private final Services services;
   private final List<Runnable> cleanUps = new CopyOnWriteArrayList<>();
 
   public EmulatorsRunner(
@@ -54,6 +55,7 @@ public final class EmulatorsRunner implements Runner {
     this.environment = new HashMap<>(environment);
     this.environment.put(Deployment.SETTINGS, Json.write(deploymentSettings(migration.settings())));
     this.stack = new LocalStack(notices);
+    this.services = new Services(notices);
     this.functionsJar = stack.directory().resolve("tideway-functions.jar");
     try (InputStream packaged =
         Resources.getResource(EmulatorsRunner.class, "/deployment/tideway-functions.jar")
@@ -95,8 +97,7 @@ public final class EmulatorsRunner implements Runner {
               return CopyWorkflow.reportOf(execution.succeeded(), execution.result());
             });
     while (!Threads.awaitDone(report, Duration.ofSeconds(1))) {
-      requireAlive("copy function", copier.process());
-      requireAlive("control function", control.process());
+      services.keepAlive();
     }
     return Threads.join(report);
   }
@@ -127,31 +128,20 @@ public final class EmulatorsRunner implements Runner {
             cleanUps.add(() -> pubsub.deleteSubscription(subscription));
           }
         });
-    ChildProcess poller =
-        stack.startJava("poller", functionsJar, FUNCTIONS + "PollerService", environment);
-    return () -> {
-      requireAlive("poller", poller);
-      requireAlive("writer function", writer.process());
-      requireAlive("replay function", replayer.process());
-    };
+    services.add(
+        "poller",
+        stack.startJava("poller", functionsJar, FUNCTIONS + "PollerService", environment));
+    return services::keepAlive;
   }
 
   private FunctionServer start(String function) {
-    return stack.startFunction(functionsJar, FUNCTIONS + function, environment);
+    FunctionServer server = stack.startFunction(functionsJar, FUNCTIONS + function, environment);
+    services.add(Ascii.toLowerCase(function.replace("Function", " function")), server.process());
+    return server;
   }
 
   private String project() {
     return "projects/" + migration.settings().get(Catalog.PROJECT);
-  }
-
-  private static void requireAlive(String name, ChildProcess process) {
-    if (!process.isAlive()) {
-      throw new TidewayException(
-          "The "
-              + name
-              + " has stopped. Run the same command again to resume. Its last words: "
-              + process.logTail());
-    }
   }
 
   @Override

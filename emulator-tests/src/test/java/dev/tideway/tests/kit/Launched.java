@@ -3,15 +3,17 @@ package dev.tideway.tests.kit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.awaitility.Awaitility;
 
 /** A run of ./tideway, as a user would start it. */
 public final class Launched implements AutoCloseable {
@@ -65,9 +67,9 @@ public final class Launched implements AutoCloseable {
     return new Result(status, read(out), err());
   }
 
-  /** Without the JVM's note on the options that the test gave it. */
+  /** Without the JVM's notes on the options that the test gave it. */
   public String err() {
-    return read(err).replaceFirst("NOTE: Picked up JDK_JAVA_OPTIONS.*\n", "");
+    return read(err).replaceAll("(NOTE: )?Picked up \\w*_JAVA_OPTIONS.*\n", "");
   }
 
   /** SIGTERM. */
@@ -76,13 +78,30 @@ public final class Launched implements AutoCloseable {
     return await();
   }
 
-  /** SIGKILL. Returns the processes that it had started. */
-  @CanIgnoreReturnValue
-  public List<ProcessHandle> kill() {
+  /** SIGKILL. All that it has started must end with it. */
+  public void kill() {
     assertThat(process.isAlive()).as("still running: %s", err()).isTrue();
     List<ProcessHandle> children = process.descendants().toList();
     process.destroyForcibly().onExit().join();
-    return children;
+    Awaitility.await("what it started to end")
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> children.stream().noneMatch(ProcessHandle::isAlive));
+  }
+
+  /** The JVM of the emulators runner that runs this class. Waits while it is being replaced. */
+  public ProcessHandle part(Class<?> entryPoint) {
+    return Awaitility.await(entryPoint.getSimpleName())
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () ->
+                process
+                    .children()
+                    .filter(
+                        child ->
+                            child.info().commandLine().orElse("").endsWith(entryPoint.getName()))
+                    .findAny(),
+            Optional::isPresent)
+        .orElseThrow();
   }
 
   private static String read(Path file) {

@@ -5,13 +5,12 @@ import dev.tideway.core.Threads;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,8 +18,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Stands between Tideway and a shard, to count the statements that really arrive and to cut
- * connections.
+ * Stands between Tideway and a shard, to count the statements that really arrive, and to cut or
+ * silence connections.
  */
 public final class Proxy implements AutoCloseable {
   private static final int MYSQL_QUERY = 0x03;
@@ -28,11 +27,28 @@ public final class Proxy implements AutoCloseable {
 
   private final Shard shard;
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final AtomicLong statements = new AtomicLong();
   private final AtomicLong bytesUntilCut = new AtomicLong(Long.MAX_VALUE);
   private final AtomicInteger cuts = new AtomicInteger();
   private volatile boolean down;
+
+  /** One connection. Once dead, it passes nothing on, not even that a side has hung up. */
+  private static final class Link {
+    final Socket client;
+    final Socket server = new Socket();
+    volatile boolean dead;
+
+    Link(Socket client) {
+      this.client = client;
+    }
+
+    void send(Socket to, byte[] bytes, int count) throws IOException {
+      if (!dead) {
+        to.getOutputStream().write(bytes, 0, count);
+      }
+    }
+  }
 
   /** Points the scenario's connection file at itself. */
   public Proxy(Scenario scenario, Shard shard) throws IOException {
@@ -62,6 +78,16 @@ public final class Proxy implements AutoCloseable {
     bytesUntilCut.set(bytes);
   }
 
+  /** How many connections Tideway holds, of those that work. */
+  public long connections() {
+    return links.stream().filter(link -> !link.dead).count();
+  }
+
+  /** The open connections fall silent for good, as behind a firewall that has forgotten them. */
+  public void deaden() {
+    links.forEach(link -> link.dead = true);
+  }
+
   public void setDown(boolean isDown) {
     down = isDown;
     if (isDown) {
@@ -71,34 +97,28 @@ public final class Proxy implements AutoCloseable {
 
   private void accept() throws IOException {
     while (true) {
-      Socket client = listener.accept();
-      if (down) {
-        client.close();
-        continue;
-      }
-      Socket server = new Socket(shard.server().host(), shard.server().port());
-      for (Socket socket : List.of(client, server)) {
-        socket.setTcpNoDelay(true);
-        sockets.add(socket);
-      }
-      inBackground(
-          () -> {
-            try (client;
-                server) {
-              relayRequests(new DataInputStream(client.getInputStream()), server.getOutputStream());
-            }
-          });
-      inBackground(
-          () -> {
-            try (client;
-                server) {
-              relayAnswers(server.getInputStream(), client.getOutputStream());
-            }
-          });
+      Link link = new Link(listener.accept());
+      links.add(link);
+      inBackground(() -> relay(link));
     }
   }
 
-  private void relayRequests(DataInputStream in, OutputStream out) throws IOException {
+  private void relay(Link link) throws IOException {
+    try {
+      if (!down) {
+        link.server.connect(new InetSocketAddress(shard.server().host(), shard.server().port()));
+        link.server.setTcpNoDelay(true);
+        link.client.setTcpNoDelay(true);
+        inBackground(() -> relayAnswers(link));
+        relayRequests(link);
+      }
+    } finally {
+      hangUp(link);
+    }
+  }
+
+  private void relayRequests(Link link) throws IOException {
+    DataInputStream in = new DataInputStream(link.client.getInputStream());
     boolean mysql = shard.database() == Database.MYSQL;
     for (boolean first = true; ; first = false) {
       // PostgreSQL's first message has no type byte.
@@ -111,29 +131,43 @@ public final class Proxy implements AutoCloseable {
               ? header[3] == 0 && (body[0] == MYSQL_QUERY || body[0] == MYSQL_EXECUTE)
               : header[0] == 'Q' || header[0] == 'E';
       statements.addAndGet(statement ? 1 : 0);
-      out.write(Bytes.concat(header, body));
+      link.send(link.server, Bytes.concat(header, body), header.length + body.length);
     }
   }
 
-  private void relayAnswers(InputStream in, OutputStream out) throws IOException {
-    byte[] buffer = new byte[8192];
-    for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
-      out.write(buffer, 0, count);
-      if (bytesUntilCut.addAndGet(-count) < 0) {
-        bytesUntilCut.set(Long.MAX_VALUE);
-        cuts.incrementAndGet();
-        cutAll();
+  private void relayAnswers(Link link) throws IOException {
+    try {
+      InputStream in = link.server.getInputStream();
+      byte[] buffer = new byte[8192];
+      for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
+        link.send(link.client, buffer, count);
+        if (bytesUntilCut.addAndGet(-count) < 0) {
+          bytesUntilCut.set(Long.MAX_VALUE);
+          cuts.incrementAndGet();
+          cutAll();
+        }
       }
+    } finally {
+      hangUp(link);
     }
   }
 
-  private void cutAll() {
-    for (Socket socket : sockets) {
-      try {
-        socket.close();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+  private void hangUp(Link link) {
+    if (!link.dead) {
+      cut(link);
+    }
+  }
+
+  public void cutAll() {
+    links.forEach(this::cut);
+  }
+
+  private void cut(Link link) {
+    try (link.client;
+        link.server) {
+      links.remove(link);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

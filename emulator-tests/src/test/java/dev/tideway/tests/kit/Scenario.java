@@ -53,12 +53,17 @@ public final class Scenario implements AutoCloseable {
 
   /** With no ids there is one shard, which has none. */
   public Scenario(Database database, String... shardIds) {
-    this(database, database.name(), shardIds.length == 0 ? List.of("") : List.of(shardIds));
+    this(database, Servers.of(database), shardIds);
+  }
+
+  /** On a server of the test's own. */
+  public Scenario(Database database, SqlServer server, String... shardIds) {
+    this(database, server, database.name(), shardIds.length == 0 ? List.of("") : List.of(shardIds));
   }
 
   /** For a source that is on no SQL server. The test writes shards.json. */
   public static Scenario withoutShards(String sourceType) {
-    return new Scenario(null, sourceType, List.of());
+    return new Scenario(null, null, sourceType, List.of());
   }
 
   /** For a source that these settings name. */
@@ -69,11 +74,10 @@ public final class Scenario implements AutoCloseable {
     return scenario;
   }
 
-  private Scenario(Database database, String sourceType, List<String> shardIds) {
+  private Scenario(Database database, SqlServer server, String sourceType, List<String> shardIds) {
     this.database = database;
     for (String id : shardIds) {
-      Shard shard = new Shard(database, id, name + "_" + shards.size());
-      SqlServer server = shard.server();
+      Shard shard = new Shard(database, server, id, name + "_" + shards.size());
       server.createDatabase(shard.name());
       shards.add(shard);
       connect(

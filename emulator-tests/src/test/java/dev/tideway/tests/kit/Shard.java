@@ -10,13 +10,10 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** One source database of a test, through plain JDBC. */
-public record Shard(Database database, String id, String name) {
-  public SqlServer server() {
-    return Servers.of(database);
-  }
+public record Shard(Database database, SqlServer server, String id, String name) {
 
   public Connection connect() throws SQLException {
-    Connection connection = server().connect(name);
+    Connection connection = server.connect(name);
     try (Statement setup = connection.createStatement()) {
       setup.execute(
           database.pick(
@@ -80,7 +77,8 @@ public record Shard(Database database, String id, String name) {
     if (database == Database.MYSQL) {
       execute("SET lock_wait_timeout = 30; DROP DATABASE " + name);
     } else {
-      new Shard(database, id, "postgres").execute("DROP DATABASE " + name + " WITH (FORCE)");
+      new Shard(database, server, id, "postgres")
+          .execute("DROP DATABASE " + name + " WITH (FORCE)");
     }
   }
 }

@@ -22,15 +22,21 @@ public final class ChildProcess implements AutoCloseable {
   /** What Cloud Run allows between SIGTERM and SIGKILL. */
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
 
+  /** How a shell, and Java, report a process that SIGKILL ended. */
+  private static final int KILLED_STATUS = 128 + 9;
+
   private static final int TAIL_BYTES = 16 * 1024;
   private static final int TAIL_LINES = 40;
 
+  private final Supervisor supervisor;
   private final Command command;
   private final Process process;
   private final Path log;
   private final CompletableFuture<?> exited;
 
-  ChildProcess(Command command, Process process, Path log, Runnable afterExit) {
+  ChildProcess(
+      Supervisor supervisor, Command command, Process process, Path log, Runnable afterExit) {
+    this.supervisor = supervisor;
     this.command = command;
     this.process = process;
     this.log = log;
@@ -39,6 +45,17 @@ public final class ChildProcess implements AutoCloseable {
 
   public boolean isAlive() {
     return process.isAlive();
+  }
+
+  /** Whether it has ended by SIGKILL, rather than of its own accord. */
+  public boolean wasKilled() {
+    return !isAlive() && process.exitValue() == KILLED_STATUS;
+  }
+
+  /** Runs the same command anew, on the same port and files, once this one has ended. */
+  public ChildProcess startAgain() {
+    close();
+    return supervisor.start(command);
   }
 
   public long pid() {

@@ -19,7 +19,7 @@ record MySqlLauncher(Supervisor supervisor, Cache cache, Consumer<String> notice
           "mysql");
   private static final String ACCOUNT_SCRIPT =
       """
-      CREATE USER '%1$s'@'%2$s' IDENTIFIED BY '%3$s';
+      CREATE USER IF NOT EXISTS '%1$s'@'%2$s' IDENTIFIED BY '%3$s';
       GRANT ALL ON *.* TO '%1$s'@'%2$s' WITH GRANT OPTION;
       ALTER USER 'root'@'localhost' ACCOUNT LOCK;
       """;
@@ -42,16 +42,15 @@ record MySqlLauncher(Supervisor supervisor, Cache cache, Consumer<String> notice
         () ->
             Files.writeString(
                 script, ACCOUNT_SCRIPT.formatted(server.user(), server.host(), server.password())));
-    supervisor
-        .start(
+    server.runsAs(
+        supervisor.start(
             command(mysqld, data)
                 .with("--bind-address=" + server.host(), "--port=" + server.port(), "--mysqlx=OFF")
                 // Relative to the data folder, because a socket's path may not be long.
                 .with("--socket=mysql.sock", "--tmpdir=" + home, "--secure-file-priv=NULL")
                 .with("--init-file=" + script, "--skip-name-resolve", "--max-connections=200")
                 .with("--default-time-zone=+09:30", "--character-set-server=utf8mb4")
-                .with((Object[]) flags))
-        .awaitReady(server::acceptsLogin);
+                .with((Object[]) flags)));
     return server;
   }
 

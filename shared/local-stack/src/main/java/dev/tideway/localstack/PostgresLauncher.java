@@ -31,9 +31,9 @@ record PostgresLauncher(Supervisor supervisor, Cache cache) {
     supervisor.run(
         unprivileged("initdb", installation.resolve("bin/initdb"))
             .with("--pgdata=" + data, "--username=" + server.user(), "--pwfile=" + passwordFile)
-            .with("--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync"));
-    supervisor
-        .start(
+            .with("--auth=md5", "--encoding=UTF8", "--locale=C", "--no-sync"));
+    server.runsAs(
+        supervisor.start(
             unprivileged("PostgreSQL", installation.resolve("bin/postgres"))
                 .with("-D", data, "-h", server.host(), "-p", server.port())
                 .with("--unix_socket_directories=", "--dynamic_shared_memory_type=mmap")
@@ -41,8 +41,7 @@ record PostgresLauncher(Supervisor supervisor, Cache cache) {
                 .with("--fsync=off", "--synchronous_commit=off", "--full_page_writes=off")
                 .with((Object[]) flags)
                 // SIGTERM would wait for every client, and SIGKILL would leak shared memory.
-                .stoppedBy(Command.Signal.QUIT))
-        .awaitReady(server::acceptsLogin);
+                .stoppedBy(Command.Signal.QUIT)));
     return server;
   }
 

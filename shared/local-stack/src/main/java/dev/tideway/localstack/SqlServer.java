@@ -1,6 +1,7 @@
 package dev.tideway.localstack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.tideway.localstack.internal.Loopback;
 import dev.tideway.localstack.internal.Unchecked;
@@ -10,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A throw-away PostgreSQL or MySQL server with one superuser, whose password is random. */
 public final class SqlServer {
@@ -20,8 +22,21 @@ public final class SqlServer {
   private final int port = Loopback.freePort();
   private final String password = UUID.randomUUID().toString();
 
+  private @Nullable ChildProcess process;
+
   SqlServer(Dialect dialect) {
     this.dialect = dialect;
+  }
+
+  /** Returns once the process takes logins. */
+  synchronized void runsAs(ChildProcess started) {
+    process = started;
+    started.awaitReady(this::acceptsLogin);
+  }
+
+  /** Stops it with no shutdown, which loses its latest commits, and waits while it recovers. */
+  public synchronized void crashAndRecover() {
+    runsAs(requireNonNull(process).startAgain());
   }
 
   /** The address alone, without the port. */
@@ -66,7 +81,7 @@ public final class SqlServer {
     return DriverManager.getConnection(url, user(), password);
   }
 
-  boolean acceptsLogin() {
+  private boolean acceptsLogin() {
     if (!Loopback.accepts(port)) {
       return false;
     }

@@ -118,7 +118,7 @@ final class Supervisor implements AutoCloseable {
     builder.environment().putAll(command.environment());
     builder.environment().put("NO_GCE_CHECK", "true");
     // The guard must forget a finished child, whose process id may be given to another.
-    return new ChildProcess(command, builder.start(), log, () -> entry.toFile().delete());
+    return new ChildProcess(this, command, builder.start(), log, () -> entry.toFile().delete());
   }
 
   private void requireOpen() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Enums;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Maps;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -113,11 +115,7 @@ public final class SchemaReader {
     var indexColumns = byTable(view("index_columns", "table_schema", "ordinal_position"));
     Map<String, List<ForeignKey>> foreignKeys =
         foreignKeys().stream().collect(groupingBy(ForeignKey::table));
-    Set<String> unique =
-        view("indexes", "table_schema", "index_name").stream()
-            .filter(row -> Set.of("true", "YES").contains(field(row, "is_unique")))
-            .map(row -> tableOf(row) + " " + field(row, "index_name"))
-            .collect(toSet());
+    Supplier<Set<String>> unique = Suppliers.memoize(this::uniqueIndexes);
     List<SpannerTable> tables = new ArrayList<>();
     for (Map<String, String> row : view("tables", "table_schema", "table_name")) {
       if (!field(row, "table_type").equals("BASE TABLE")) {
@@ -158,7 +156,7 @@ public final class SchemaReader {
               secondary.stream()
                   .filter(
                       column ->
-                          unique.contains(name + " " + field(column, "index_name"))
+                          unique.get().contains(name + " " + field(column, "index_name"))
                               && !field(column, "ordinal_position").isEmpty())
                   .collect(
                       groupingBy(
@@ -170,6 +168,13 @@ public final class SchemaReader {
               secondary.size() + (int) indexes * key.size()));
     }
     return tables;
+  }
+
+  private Set<String> uniqueIndexes() {
+    return view("indexes", "table_schema", "index_name").stream()
+        .filter(row -> Set.of("true", "YES").contains(field(row, "is_unique")))
+        .map(row -> tableOf(row) + " " + field(row, "index_name"))
+        .collect(toSet());
   }
 
   private static List<String> key(
@@ -211,6 +216,10 @@ public final class SchemaReader {
   }
 
   private List<ForeignKey> foreignKeys() {
+    List<Map<String, String>> references = references();
+    if (references.isEmpty()) {
+      return List.of();
+    }
     var usage =
         view("key_column_usage", "constraint_schema", "ordinal_position").stream()
             .collect(groupingBy(row -> constraintOf(row, "")));
@@ -220,7 +229,7 @@ public final class SchemaReader {
             .map(row -> constraintOf(row, ""))
             .collect(toSet());
     List<ForeignKey> keys = new ArrayList<>();
-    for (Map<String, String> row : references()) {
+    for (Map<String, String> row : references) {
       var own = usage.get(constraintOf(row, ""));
       var referenced = usage.get(constraintOf(row, "unique_"));
       if (own != null && referenced != null && !unenforced.contains(constraintOf(row, ""))) {
