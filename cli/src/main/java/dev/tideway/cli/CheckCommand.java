@@ -9,7 +9,6 @@ import dev.tideway.verify.Checkup;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** {@code tideway check}. */
 public final class CheckCommand {
@@ -21,20 +20,10 @@ public final class CheckCommand {
   public static Outcome run(Invocation invocation) {
     List<Checkup.Finding> findings = new ArrayList<>(check(invocation));
     if (findings.stream().anyMatch(finding -> finding.check().equals(Checkup.PLUG_INS))) {
-      // A plug-in that does not load would hide every check that uses it.
-      findings.addAll(
-          check(
-              invocation.with(
-                  Stream.of(
-                          MappingSettings.TRANSFORMER_JARS,
-                          MappingSettings.TRANSFORMER_CLASS,
-                          MappingSettings.TRANSFORMER_PARAMETERS,
-                          ReplicateSettings.FETCHER_JARS,
-                          ReplicateSettings.FETCHER_CLASS)
-                      .reduce(invocation.settings(), Settings::without, Settings::overriddenBy))));
+      findings.addAll(check(invocation.with(withoutPlugIns(invocation.settings()))));
     }
     List<Checkup.Finding> errorsLast =
-        findings.stream().distinct().sorted(Comparator.comparing(Checkup.Finding::error)).toList();
+        findings.stream().sorted(Comparator.comparing(Checkup.Finding::error)).toList();
     long errors = errorsLast.stream().filter(Checkup.Finding::error).count();
     Summary summary = new Summary(errors, errorsLast.size() - errors, errorsLast);
     errorsLast.forEach(
@@ -54,6 +43,15 @@ public final class CheckCommand {
                 .formatted(
                     Console.count(errors, "error"), Console.count(summary.warnings, "warning")));
     return new Outcome(errors > 0 ? ExitStatus.REFUSED : ExitStatus.CLEAN, summary);
+  }
+
+  private static Settings withoutPlugIns(Settings settings) {
+    return settings
+        .without(MappingSettings.TRANSFORMER_JARS)
+        .without(MappingSettings.TRANSFORMER_CLASS)
+        .without(MappingSettings.TRANSFORMER_PARAMETERS)
+        .without(ReplicateSettings.FETCHER_JARS)
+        .without(ReplicateSettings.FETCHER_CLASS);
   }
 
   private static List<Checkup.Finding> check(Invocation invocation) {

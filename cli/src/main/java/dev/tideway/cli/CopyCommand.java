@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Stopwatch;
-import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.CopyReport;
 import dev.tideway.core.Json;
@@ -13,6 +12,7 @@ import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.spanner.Migration;
+import dev.tideway.verify.Cutover;
 import java.time.Duration;
 
 /** {@code tideway copy}. */
@@ -39,7 +39,7 @@ public final class CopyCommand {
     Stopwatch elapsed = Stopwatch.createStarted();
     try (Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()))) {
       return conclude(
-          RangeRun.follow(invocation, migration, CopyPreflight::new),
+          RangeRun.follow(invocation, migration, Cutover::planCopy),
           invocation.console(),
           elapsed.elapsed());
     }

@@ -10,6 +10,8 @@ import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.replicate.StreamState;
 import dev.tideway.spanner.Migration;
+import dev.tideway.spanner.SpannerEndpoint;
+import dev.tideway.spanner.SpannerMetadata;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -60,8 +62,10 @@ public record Invocation(
 
   /** So that a command about replication need not be told of its stream. */
   Invocation namingItsStream() {
-    try (Migration migration = openForReplication()) {
-      return with(StreamState.namingItsStream(migration.metadata(), settings));
+    Migration.requireItsSettings(settings);
+    try (SpannerEndpoint endpoint = new SpannerEndpoint(settings, environment)) {
+      var metadata = new SpannerMetadata(endpoint.database(settings.metadataPath()));
+      return with(StreamState.namingItsStream(metadata, settings));
     }
   }
 }

@@ -1,9 +1,7 @@
 package dev.tideway.cli;
 
-import dev.tideway.core.Surroundings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
-import dev.tideway.core.settings.Vault;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.source.Shards;
 import dev.tideway.core.source.SourceAccess;
@@ -19,18 +17,13 @@ public final class SchemaCommand {
   public static Outcome run(Invocation invocation) {
     Settings settings = invocation.settings();
     settings.require(SourceSettings.SOURCE_CONFIG);
-    Surroundings surroundings = GoogleCloud.surroundings(invocation.environment());
-    Vault vault = new Vault(surroundings.secrets(), settings);
-    try (StagedFiles staged = new StagedFiles(settings, surroundings.files(), vault);
-        Shards shards =
-            Shards.open(
-                new SourceAccess(
-                    settings,
-                    surroundings.files(),
-                    vault,
-                    staged,
-                    ConnectionLimits.forCopy(settings),
-                    surroundings.environment()))) {
+    SourceAccess access =
+        SourceAccess.of(
+            settings,
+            GoogleCloud.surroundings(invocation.environment()),
+            ConnectionLimits.forCopy(settings));
+    try (StagedFiles staged = access.staged();
+        Shards shards = Shards.open(access)) {
       Ddl ddl = SchemaDesign.of(settings, shards);
       return new Outcome(ExitStatus.CLEAN, ddl, ddl.text());
     }

@@ -5,6 +5,7 @@ import dev.tideway.copy.CopyProgress;
 import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.spanner.Migration;
+import dev.tideway.verify.Cutover;
 import dev.tideway.verify.Difference;
 import dev.tideway.verify.Repair;
 import dev.tideway.verify.VerifyPlan;
@@ -40,16 +41,18 @@ public final class VerifyCommand {
             .namingItsStream();
     Console console = invocation.console();
     try (Migration migration = invocation.open(ConnectionLimits.forCopy(invocation.settings()))) {
+      boolean mendsSpanner = side.equals(Optional.of("spanner"));
+      if (mendsSpanner) {
+        new Cutover(migration).requireThatSpannerMayBeMended();
+      }
       Summary found = compare(invocation, migration, 0);
       if (side.isPresent()
           && found.report.state() == CopyProgress.State.DONE
           && found.report.differences() > 0) {
         console.say(
-            "Mending "
-                + (side.get().equals("source") ? "the source" : "Spanner")
-                + ", and comparing again.");
-        new Repair(migration)
-            .mend(found.report, side.get().equals("source"))
+            "Mending " + (mendsSpanner ? "Spanner" : "the source") + ", and comparing again.");
+        Repair repair = new Repair(migration);
+        (mendsSpanner ? repair.mendSpanner(found.report) : repair.mendSource(found.report))
             .forEach(cause -> console.say("Cannot mend " + cause));
         found = compare(invocation, migration, found.report.differences());
       }

@@ -69,6 +69,8 @@ class CutbackTest {
         Launched replication = scenario.launch("replicate")) {
       insert(scenario, "a", 2, 2);
       await().atMost(Duration.ofMinutes(1)).until(() -> scenario.shard().count("t") == 2);
+      scenario.settings.remove("changeStreamName");
+      assertThat(scenario.run("copy").expect(2).err()).contains("would overwrite newer rows");
       scenario.run("cutback", "--seal").expect(0);
       insert(scenario, "a", 3, 3);
       assertThat(replication.await().expect(1).err()).contains("sealed");
@@ -83,6 +85,8 @@ class CutbackTest {
       Result answer = scenario.run("cutback", "--seal").expect(3);
       assertThat(answer.err()).contains("No: ", "Rejected changes lie in");
       assertThat(answer.json().path("sealed").asBoolean()).isFalse();
+      assertThat(scenario.run("verify", "--repair=spanner").expect(2).err())
+          .contains("Spanner is the truth");
       scenario.source("ALTER TABLE t MODIFY v INT").run("replay").expect(0);
       scenario.run("cutback").expect(0);
       assertThat(scenario.shards.get(1).count("t")).isEqualTo(1);

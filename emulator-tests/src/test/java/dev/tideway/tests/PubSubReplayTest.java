@@ -24,6 +24,7 @@ import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Proxy;
 import dev.tideway.tests.kit.Scenario;
+import dev.tideway.tests.kit.Servers;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import java.io.IOException;
@@ -50,7 +51,7 @@ class PubSubReplayTest {
   private static final Path ROOT = Path.of(System.getProperty("tideway.root"));
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-  private final LocalStack stack = new LocalStack(System.err::println);
+  private final LocalStack stack = Servers.newStack();
   private final PubSubEmulator pubsub = stack.startPubSub();
   private final ManagedChannel channel =
       ManagedChannelBuilder.forTarget(pubsub.host()).usePlaintext().build();

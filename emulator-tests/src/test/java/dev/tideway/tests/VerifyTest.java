@@ -13,6 +13,7 @@ import dev.tideway.tests.kit.Scenario;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -214,6 +215,24 @@ class VerifyTest {
       scenario.transact("INSERT INTO c (k) VALUES ('ab'); INSERT INTO d (k) VALUES ('1.5')");
       scenario.replicate().expect(0);
       assertThat(scenario.run("verify").expect(0).number("equal")).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void manyTasksThatEachLookAgainStayWithinMaxConnections() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      copied(
+          scenario.source(
+              "CREATE TABLE t (id INT PRIMARY KEY, v INT); INSERT INTO t SELECT generate_series(1, 120), 0; ANALYZE t"));
+      // One to spare, as a server takes a moment to notice that a connection has closed.
+      scenario.source(
+          "UPDATE t SET v = 1; CREATE USER frugal PASSWORD 'x' CONNECTION LIMIT 7; GRANT SELECT ON t TO frugal");
+      scenario.connect(scenario.shard(), Map.of("user", "frugal", "password", "x"));
+
+      Result found = scenario.run("verify", "--maxConnections=6", "--numPartitions=24").expect(3);
+
+      assertThat(differences(found)).containsExactly(0L, 0L, 120L);
+      assertThat(found.err()).doesNotContain("try again");
     }
   }
 }

@@ -30,7 +30,7 @@ final class Rehearsal implements AutoCloseable {
   private static final Path JAR = Terraform.ROOT.resolve("functions/target/tideway-functions.jar");
 
   final Scenario scenario = new Scenario(Database.POSTGRESQL, "eu", "EU");
-  final LocalStack stack = new LocalStack(System.err::println);
+  final LocalStack stack = Servers.newStack();
   final MetricsServer metrics = new MetricsServer();
 
   private final Map<String, String> addresses = new HashMap<>();

@@ -99,7 +99,7 @@ final class Bank implements AutoCloseable {
         (shard, accounts) -> {
           int payer = random.nextInt(ACCOUNTS);
           int payee = (payer + 1 + random.nextInt(ACCOUNTS - 1)) % ACCOUNTS;
-          long amount = 1 + random.nextInt(100);
+          int amount = 1 + random.nextInt(100);
           accounts[payer] -= amount;
           accounts[payee] += amount;
           mutations.add(

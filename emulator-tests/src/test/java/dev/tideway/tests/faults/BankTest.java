@@ -16,6 +16,7 @@ import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Proxy;
 import dev.tideway.tests.kit.Scenario;
+import dev.tideway.tests.kit.Servers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -62,7 +63,7 @@ class BankTest {
   @Execution(ExecutionMode.CONCURRENT)
   @Timeout(value = 1, unit = TimeUnit.DAYS)
   void everyReadOfAShardIsASnapshot(Database database, String runner) throws IOException {
-    try (LocalStack stack = new LocalStack(System.err::println);
+    try (LocalStack stack = Servers.newStack();
         Scenario shards = new Scenario(database, Soak.server(stack, database), "eu", "us");
         Proxy front = new Proxy(shards, shards.shard());
         Bank opened = new Bank(shards)) {

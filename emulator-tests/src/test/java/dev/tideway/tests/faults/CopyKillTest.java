@@ -16,6 +16,7 @@ import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Proxy;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
+import dev.tideway.tests.kit.Servers;
 import dev.tideway.tests.kit.SpannerProxy;
 import java.io.IOException;
 import java.util.Collections;
@@ -57,7 +58,7 @@ class CopyKillTest {
   @Execution(ExecutionMode.CONCURRENT)
   @Timeout(value = 1, unit = TimeUnit.DAYS)
   void everyRowIsThereOnceAndTheCountsAddUp(Database database, String runner) throws IOException {
-    try (LocalStack stack = new LocalStack(System.err::println)) {
+    try (LocalStack stack = Servers.newStack()) {
       SqlServer server = Soak.server(stack, database);
       Stopwatch spent = Stopwatch.createStarted();
       long seed = Soak.SEED;

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 public final class Servers {
   public static final String PROJECT = "test";
   public static final String INSTANCE = "test";
-  public static final LocalStack STACK = new LocalStack(System.err::println);
+  public static final LocalStack STACK = newStack();
 
   /** Partitions split, merge or move every four seconds. */
   private static final Supplier<SpannerEmulator> EMULATOR =
@@ -60,6 +60,11 @@ public final class Servers {
   private static final Supplier<CassandraNode> CASSANDRA = Suppliers.memoize(STACK::startCassandra);
 
   private Servers() {}
+
+  /** For servers that a test stops itself. */
+  public static LocalStack newStack() {
+    return new LocalStack(System.err::println);
+  }
 
   public static CassandraNode cassandra() {
     return CASSANDRA.get();

@@ -151,7 +151,7 @@ final class Advance {
             .add(range);
       }
     }
-    int cap = ConnectionLimits.forCopy(settings).perServer();
+    int cap = ConnectionLimits.tasksPerServer(settings);
     int share = IntMath.divide(maxTasks, Math.max(1, waiting.size()), RoundingMode.UP);
     waiting.forEach(
         (server, ranges) -> {

@@ -1,6 +1,7 @@
 package dev.tideway.localstack;
 
 import com.google.common.collect.ImmutableList;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -43,14 +44,13 @@ record Command(
     return command;
   }
 
-  /** For a JVM that handles rows: what runs for each of them is optimised, as by ./tideway. */
+  /** For a JVM that handles rows: it gets the optimising compiler, tuned as this JVM's is. */
   Command optimising() {
-    return with(
-        "-XX:TieredStopAtLevel=4",
-        "-XX:Tier4InvocationThreshold=50000",
-        "-XX:Tier4MinInvocationThreshold=6000",
-        "-XX:Tier4CompileThreshold=150000",
-        "-XX:Tier4BackEdgeThreshold=400000");
+    return with("-XX:TieredStopAtLevel=4")
+        .with(
+            ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(option -> option.startsWith("-XX:Tier4"))
+                .toArray());
   }
 
   Command with(Object... moreWords) {

@@ -3,6 +3,8 @@ package dev.tideway.replicate;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.Threads;
 import dev.tideway.core.TidewayException;
+import dev.tideway.core.settings.ReplicateSettings;
+import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.Source;
 import dev.tideway.core.store.DeadLetters;
@@ -21,14 +23,16 @@ import java.util.stream.Stream;
  */
 public final class ReplicationWatch {
   private final Migration migration;
+  private final Settings settings;
   private final Epoch epoch;
   private final StreamState state;
   private final Map<String, Checkpoint> lastSeen = new ConcurrentHashMap<>();
 
   public ReplicationWatch(Migration migration, Epoch epoch) {
     this.migration = migration;
+    this.settings = migration.settings().with(ReplicateSettings.CHANGE_STREAM, epoch.stream());
     this.epoch = epoch;
-    this.state = new StreamState(migration.metadata(), migration.settings());
+    this.state = new StreamState(migration.metadata(), settings);
   }
 
   /** What cannot be read now shows as trouble, beside what was last seen. */
@@ -64,9 +68,7 @@ public final class ReplicationWatch {
     String unreadable = "";
     try {
       lastSeen.put(
-          shard,
-          epoch.standing(
-              source.readCheckpoint(StreamState.checkpointId(migration.settings(), shard))));
+          shard, epoch.standing(source.readCheckpoint(StreamState.checkpointId(settings, shard))));
     } catch (TidewayException e) {
       unreadable = TidewayException.describe(e);
     }
@@ -102,7 +104,7 @@ public final class ReplicationWatch {
 
   /** Whether rejected changes of this epoch lie in the dead-letter directory. */
   public boolean hasDeadLetters() {
-    return !new DeadLetters(migration.files(), migration.settings().replicateDeadLetterDirectory())
+    return !new DeadLetters(migration.files(), settings.replicateDeadLetterDirectory())
         .list(epoch.letterPrefix())
         .isEmpty();
   }

@@ -15,7 +15,6 @@ import dev.tideway.core.schema.ValueRules;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
-import dev.tideway.core.settings.Vault;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.source.Shards;
 import dev.tideway.core.source.Source;
@@ -47,20 +46,14 @@ public final class Migration implements AutoCloseable {
 
   /** Reads the user's files. Nothing connects before it is used, and then within the limits. */
   public Migration(Settings settings, Surroundings surroundings, ConnectionLimits limits) {
-    settings.require(
-        Catalog.PROJECT, Catalog.INSTANCE, Catalog.DATABASE, SourceSettings.SOURCE_CONFIG);
+    requireItsSettings(settings);
     this.settings = settings;
     this.files = surroundings.files();
-    Vault vault = new Vault(surroundings.secrets(), settings);
-    this.staged = new StagedFiles(settings, files, vault);
+    SourceAccess access = SourceAccess.of(settings, surroundings, limits);
+    this.staged = access.staged();
     Findings findings = new Findings();
     var names = findings.attempt(() -> NameRules.read(settings, files));
-    var opened =
-        findings.attempt(
-            () ->
-                Shards.open(
-                    new SourceAccess(
-                        settings, files, vault, staged, limits, surroundings.environment())));
+    var opened = findings.attempt(() -> Shards.open(access));
     if (names.isEmpty() || opened.isEmpty()) {
       opened.ifPresent(Shards::close);
       staged.close();
@@ -73,6 +66,11 @@ public final class Migration implements AutoCloseable {
     this.endpoint = new SpannerEndpoint(settings, surroundings.environment());
     this.spanner = endpoint.database(settings.databasePath());
     this.metadata = new SpannerMetadata(endpoint.database(settings.metadataPath()));
+  }
+
+  public static void requireItsSettings(Settings settings) {
+    settings.require(
+        Catalog.PROJECT, Catalog.INSTANCE, Catalog.DATABASE, SourceSettings.SOURCE_CONFIG);
   }
 
   public Settings settings() {

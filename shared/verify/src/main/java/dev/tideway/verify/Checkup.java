@@ -10,18 +10,12 @@ import dev.tideway.core.Findings;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.schema.TableMapping;
-import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.source.Shards;
 import dev.tideway.core.source.Source;
 import dev.tideway.replicate.ReplicatePreflight;
-import dev.tideway.spanner.Dialect;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.Query;
-import dev.tideway.spanner.SpannerDatabase;
-import dev.tideway.spanner.stream.StreamDefinition;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -40,8 +34,6 @@ import java.util.stream.Stream;
 public final class Checkup {
   public static final String PLUG_INS = "plug-ins";
 
-  private static final Duration ADVISED_RETENTION = Duration.ofDays(7);
-  private static final Duration ADVISED_VERSIONS = Duration.ofDays(1);
   private static final int MAX_NAMED = 10;
 
   private final Migration migration;
@@ -54,6 +46,7 @@ public final class Checkup {
     this.migration = migration;
   }
 
+  /** A plug-in that does not load is the only finding, as most other checks would use it. */
   public static List<Finding> of(Migration migration) {
     Checkup checkup = new Checkup(migration);
     checkup.run();
@@ -66,6 +59,9 @@ public final class Checkup {
         findings ->
             Stream.<Supplier<?>>of(migration::transformer, migration::fetcher)
                 .forEach(findings::attempt));
+    if (!found.isEmpty()) {
+      return;
+    }
     Map<String, SchemaMapping> mappings = new TreeMap<>();
     check("connectivity", findings -> mappings.putAll(migration.mapShards(findings)));
     if (mappings.isEmpty()) {
@@ -99,7 +95,7 @@ public final class Checkup {
         "keys",
         findings -> tables.forEach(table -> TypeChecks.ofKeys(table).forEach(findings::warn)));
     check("triggers", findings -> checkTriggers(tables, findings));
-    check("retention", this::checkRetention);
+    check("retention", findings -> RetentionChecks.run(migration, findings));
     check("connections", findings -> checkBudget(reachable, findings));
   }
 
@@ -185,51 +181,6 @@ public final class Checkup {
       findings.warn(
           "The user may not see triggers, so replication reads every write back. Grant it TRIGGER on the database.");
     }
-  }
-
-  private void checkRetention(Findings findings) {
-    SpannerDatabase spanner = migration.spanner();
-    boolean postgres = spanner.dialect() == Dialect.POSTGRESQL;
-    migration
-        .settings()
-        .find(ReplicateSettings.CHANGE_STREAM)
-        .flatMap(name -> StreamDefinition.read(spanner, name))
-        .ifPresent(
-            stream -> {
-              String period = stream.options().getOrDefault("retention_period", "");
-              if (!period.isEmpty() && duration(period).compareTo(ADVISED_RETENTION) < 0) {
-                findings.warn(
-                    "Change stream %s keeps changes for %s, and a shard that falls further behind cannot catch up. Run: ALTER CHANGE STREAM %s SET %s(retention_period = '7d')"
-                        .formatted(
-                            stream.name(), period, stream.name(), postgres ? "" : "OPTIONS "));
-              }
-              String versions =
-                  spanner
-                      .read(
-                          reads ->
-                              reads.query(
-                                  new Query(
-                                      "SELECT option_value FROM information_schema.database_options WHERE option_name = 'version_retention_period'")))
-                      .stream()
-                      .map(row -> String.valueOf(row.get(0)))
-                      .findFirst()
-                      .orElse("1h");
-              if (duration(versions).compareTo(ADVISED_VERSIONS) < 0) {
-                findings.warn(
-                    "Spanner keeps earlier versions for %s. For a shard that lags more, replay and verify must use the present instead of its checkpoint. Run: ALTER DATABASE %s SET %s"
-                        .formatted(
-                            versions,
-                            spanner.dialect().quote(migration.settings().get(Catalog.DATABASE)),
-                            postgres
-                                ? "spanner.version_retention_period = '1d'"
-                                : "OPTIONS (version_retention_period = '1d')"));
-              }
-            });
-  }
-
-  /** As in 7d, 36h, 90m and 3600s. */
-  private static Duration duration(String period) {
-    return Duration.parse(period.endsWith("d") ? "P" + period : "PT" + period);
   }
 
   private void checkBudget(Shards reachable, Findings findings) {

@@ -49,11 +49,7 @@ public final class Repair {
   }
 
   /** Returns why some rows could not be mended. */
-  public List<String> mend(VerifyReport found, boolean source) {
-    return source ? mendSource(found) : mendSpanner(found);
-  }
-
-  private List<String> mendSource(VerifyReport found) {
+  public List<String> mendSource(VerifyReport found) {
     boolean copyIsShort =
         found.missing() > 0
             && !new DeadLetters(migration.files(), migration.settings().copyDeadLetterDirectory())
@@ -72,11 +68,10 @@ public final class Repair {
     return left;
   }
 
-  /**
-   * A delete may cascade onto a row that has yet to be moved, and a write may need the room that a
+  /*   * Returns why some rows could not be mended. A delete may cascade onto a row that has yet to be moved, and a write may need the room that a
    * delete makes.
    */
-  private List<String> mendSpanner(VerifyReport found) {
+  public List<String> mendSpanner(VerifyReport found) {
     ToLongFunction<List<Difference>> mendSome =
         some -> Lists.partition(some, ROWS_PER_COMMIT).stream().mapToLong(this::mendSpanner).sum();
     Predicate<Difference> extra = each -> each.kind() == Difference.Kind.EXTRA;

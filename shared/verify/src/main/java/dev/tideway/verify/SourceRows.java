@@ -23,14 +23,12 @@ import org.jspecify.annotations.Nullable;
  * so it is looked at again, at the shard's checkpoint.
  */
 final class SourceRows {
-  static final int PAGE_ROWS = 4000;
-  static final long PAGE_BYTES = 2 << 20;
 
   private final Migration migration;
   private final TableSides sides;
   private final ShardClock clock;
 
-  private record Page(
+  private record Verdict(
       List<@Nullable Object[]> suspects, List<Difference> differences, long equal, long filtered) {}
 
   SourceRows(Migration migration, TableSides sides, ShardClock clock) {
@@ -44,10 +42,8 @@ final class SourceRows {
         sides.read(
             assignment.cut(
                 (keys, rows) -> sides.source.keyAfter(sides.mapping.source(), keys, rows)))) {
-      for (List<@Nullable Object[]> rows = take(cursor, PAGE_BYTES);
-          !rows.isEmpty();
-          rows = take(cursor, PAGE_BYTES)) {
-        Page first = compare(cursor, rows, migration.spanner().now());
+      for (List<@Nullable Object[]> rows = page(cursor); !rows.isEmpty(); rows = page(cursor)) {
+        Verdict first = compare(cursor, rows, migration.spanner().now());
         List<Difference> found =
             first.suspects().isEmpty()
                 ? List.of()
@@ -63,6 +59,7 @@ final class SourceRows {
         }
       }
     }
+    // An empty table is in the report too.
     assignment.record(Counts.ZERO, List.of());
     assignment.complete();
   }
@@ -78,20 +75,11 @@ final class SourceRows {
     }
   }
 
-  private static List<@Nullable Object[]> take(RowCursor cursor, long maxBytes) {
-    List<@Nullable Object[]> rows = new ArrayList<>();
-    for (long bytes = 0; rows.size() < PAGE_ROWS && bytes < maxBytes; ) {
-      @Nullable Object[] row = cursor.next();
-      if (row == null) {
-        break;
-      }
-      rows.add(row);
-      bytes += Sizes.of(row);
-    }
-    return rows;
+  private static List<@Nullable Object[]> page(RowCursor cursor) {
+    return Pages.<@Nullable Object[]>next(cursor::next, Sizes::of);
   }
 
-  private Page compare(RowCursor cursor, List<@Nullable Object[]> rows, Instant time) {
+  private Verdict compare(RowCursor cursor, List<@Nullable Object[]> rows, Instant time) {
     List<@Nullable Object[]> suspects = new ArrayList<>();
     List<Difference> differences = new ArrayList<>();
     List<Map.Entry<@Nullable Object[], Row>> expected = new ArrayList<>();
@@ -131,6 +119,6 @@ final class SourceRows {
                 : Difference.different(sides.table, sides.shard, wanted, found.get(), columns));
       }
     }
-    return new Page(suspects, differences, rows.size() - filtered - suspects.size(), filtered);
+    return new Verdict(suspects, differences, rows.size() - filtered - suspects.size(), filtered);
   }
 }

@@ -203,20 +203,15 @@ final class SpannerRows {
         .spanner()
         .read(
             reads -> {
-              List<Row> page = new ArrayList<>();
               try (RowStream rows =
-                  reads.stream(
-                      table.name(), columns, KeyRanges.keySet(range), SourceRows.PAGE_ROWS)) {
-                long bytes = 0;
-                for (var row = rows.next();
-                    row != null && bytes < SourceRows.PAGE_BYTES;
-                    row = rows.next()) {
-                  List<@Nullable Object> values = Wire.fromProto(row);
-                  page.add(new Row(columns, values));
-                  bytes += Sizes.of(values);
-                }
+                  reads.stream(table.name(), columns, KeyRanges.keySet(range), Pages.MAX_ROWS)) {
+                return Pages.<Row>next(
+                    () -> {
+                      var values = rows.next();
+                      return values == null ? null : new Row(columns, Wire.fromProto(values));
+                    },
+                    row -> Sizes.of(row.values()));
               }
-              return page;
             });
   }
 }

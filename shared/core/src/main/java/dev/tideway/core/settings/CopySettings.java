@@ -23,7 +23,7 @@ public final class CopySettings {
               "maxConnections",
               -1,
               100_000,
-              "Connections to one source host, over the whole job. 0 means 8, and -1 means 160.")
+              "Connections to one source host, over the whole job. 0 means 8, or 24 for verify, and -1 means 160.")
           .orElse("0");
   public static final Setting<Integer> COMMIT_BYTES =
       Setting.number(

@@ -7,15 +7,29 @@ import dev.tideway.core.settings.Settings;
 
 /** How many connections a process may hold to one server, and to one logical shard. */
 public record ConnectionLimits(int perServer, int perShard) {
-  private static final int USUAL_FOR_COPY = 8;
-  private static final int GENEROUS_FOR_COPY = 160;
+  private static final int USUAL_TASKS = 8;
+  private static final int GENEROUS_CONNECTIONS = 160;
 
+  /** To look again at a row that differs, a comparison needs two more beside its cursor. */
+  private static final int PER_COMPARISON = 3;
+
+  /** Enough for each of {@link #tasksPerServer} at once, so that none waits for another. */
   public static ConnectionLimits forCopy(Settings settings) {
-    int given = settings.get(CopySettings.MAX_CONNECTIONS);
-    int limit = given > 0 ? given : given == 0 ? USUAL_FOR_COPY : GENEROUS_FOR_COPY;
-    // To look again at a row that differs, a comparison needs two more beside its cursor.
-    int all = settings.onlyVerifies() ? 3 * limit : limit;
+    int all = tasksPerServer(settings) * perTask(settings);
     return new ConnectionLimits(all, all);
+  }
+
+  /** How many ranges of one server are copied or compared at once. */
+  public static int tasksPerServer(Settings settings) {
+    int given = settings.get(CopySettings.MAX_CONNECTIONS);
+    if (given == 0) {
+      return USUAL_TASKS;
+    }
+    return Math.max(1, (given > 0 ? given : GENEROUS_CONNECTIONS) / perTask(settings));
+  }
+
+  private static int perTask(Settings settings) {
+    return settings.onlyVerifies() ? PER_COMPARISON : 1;
   }
 
   /**

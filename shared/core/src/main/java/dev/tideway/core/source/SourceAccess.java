@@ -2,6 +2,7 @@ package dev.tideway.core.source;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import dev.tideway.core.Surroundings;
 import dev.tideway.core.settings.ConnectionFile;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.ShardConfig;
@@ -19,6 +20,15 @@ public record SourceAccess(
     StagedFiles staged,
     ConnectionLimits limits,
     Map<String, String> environment) {
+  /** The caller closes {@link #staged}. */
+  public static SourceAccess of(
+      Settings settings, Surroundings surroundings, ConnectionLimits limits) {
+    Vault vault = new Vault(surroundings.secrets(), settings);
+    StagedFiles staged = new StagedFiles(settings, surroundings.files(), vault);
+    return new SourceAccess(
+        settings, surroundings.files(), vault, staged, limits, surroundings.environment());
+  }
+
   /** The shards of the connection file. */
   public List<ShardConfig> shards() {
     return ConnectionFile.read(settings, files, vault).stream()
