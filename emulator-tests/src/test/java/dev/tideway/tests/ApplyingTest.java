@@ -1,13 +1,12 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Scenario;
-import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -243,14 +242,14 @@ class ApplyingTest {
           .cutOver()
           .transact("INSERT INTO t (id, v) VALUES (1, 'a')");
       try (Launched replication = scenario.launch("replicate")) {
-        await().atMost(Duration.ofSeconds(30)).until(() -> scenario.shard().count("t") == 1);
+        await().until(() -> scenario.shard().count("t") == 1);
         scenario.source(
             database.pick(
                 "ALTER TABLE t MODIFY n DECIMAL(10,2), MODIFY v VARCHAR(99), ADD UNIQUE (v)",
                 "ALTER TABLE t ALTER n TYPE DECIMAL(10,2), ALTER v TYPE VARCHAR(99), ADD UNIQUE (v)"));
         scenario.transact(
             "INSERT INTO t (id, n, v) VALUES (2, NUMERIC '1.2345', NULL), (3, NULL, 'longer than five'), (4, NULL, 'a')");
-        await().atMost(Duration.ofSeconds(30)).until(() -> scenario.shard().count("t") > 1);
+        await().until(() -> scenario.shard().count("t") > 1);
         assertThat(replication.stop().expect(3).number("rejected")).isEqualTo(2);
       }
       assertThat(scenario.shard().query("SELECT id, v FROM t ORDER BY id"))

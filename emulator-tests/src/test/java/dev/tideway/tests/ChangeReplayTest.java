@@ -1,7 +1,7 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.tideway.tests.kit.Comparisons;
@@ -11,7 +11,6 @@ import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Samples;
 import dev.tideway.tests.kit.Scenario;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,10 +54,9 @@ class ChangeReplayTest {
         Launched replication =
             scenario.launch("replicate", "--dlqRetryMinutes=0.01", "--maxShardConnections=1")) {
       scenario.transact("INSERT INTO child (id, pid) VALUES (1, 9)");
-      await().atMost(Duration.ofSeconds(30)).until(() -> scenario.letters("retry").size() == 1);
+      await().until(() -> scenario.letters("retry").size() == 1);
       scenario.transact("UPDATE child SET v = 'new' WHERE id = 1");
       await()
-          .atMost(Duration.ofSeconds(30))
           .until(
               () ->
                   scenario.letters("retry").stream()
@@ -66,10 +64,7 @@ class ChangeReplayTest {
                           .count()
                       == 2);
       scenario.transact("INSERT INTO parent (id) VALUES (9)");
-      await()
-          .atMost(Duration.ofSeconds(30))
-          .ignoreExceptions()
-          .until(() -> scenario.letters("retry").isEmpty());
+      await().ignoreExceptions().until(() -> scenario.letters("retry").isEmpty());
       assertThat(replication.stop().expect(0).number("rejected")).isEqualTo(2);
       Comparisons.assertEqual(scenario, "child");
     }

@@ -1,8 +1,8 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Lists;
 import com.google.protobuf.util.Durations;
@@ -195,7 +195,7 @@ class CopyLimitsTest {
                             }))
                 .toList();
         assertThat(workers.stream().mapToInt(Threads::join).max().orElseThrow()).isEqualTo(5);
-        await().atMost(Duration.ofSeconds(20)).until(() -> open.get() == 0);
+        await().until(() -> open.get() == 0);
       }
     }
   }
@@ -232,9 +232,7 @@ class CopyLimitsTest {
                       worker.run(copy);
                       return copy;
                     });
-        await()
-            .atMost(Duration.ofMinutes(1))
-            .until(() -> control.advance(run, thrice).state() == CopyProgress.State.DONE);
+        await().until(() -> control.advance(run, thrice).state() == CopyProgress.State.DONE);
       }
       assertThat(most).hasValue(2);
     }

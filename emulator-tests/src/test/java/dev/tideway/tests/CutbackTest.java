@@ -1,7 +1,7 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Lists;
 import dev.tideway.tests.kit.Database;
@@ -10,7 +10,6 @@ import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,7 +67,7 @@ class CutbackTest {
     try (Scenario scenario = replicating(Database.POSTGRESQL);
         Launched replication = scenario.launch("replicate")) {
       insert(scenario, "a", 2, 2);
-      await().atMost(Duration.ofMinutes(1)).until(() -> scenario.shard().count("t") == 2);
+      await().until(() -> scenario.shard().count("t") == 2);
       scenario.settings.remove("changeStreamName");
       assertThat(scenario.run("copy").expect(2).err()).contains("would overwrite newer rows");
       scenario.run("cutback", "--seal").expect(0);
@@ -113,7 +112,7 @@ class CutbackTest {
   void saysNoWhileSpannerTakesWrites() {
     try (Scenario scenario = replicating(Database.POSTGRESQL);
         Launched cutback = scenario.launch("cutback", "--quietSeconds=4")) {
-      await().atMost(Duration.ofMinutes(1)).until(() -> cutback.err().contains("Waiting"));
+      await().until(() -> cutback.err().contains("Waiting"));
       insert(scenario, "a", 2, 2);
       assertThat(cutback.await().expect(3).err())
           .contains("Spanner is still taking writes: t was changed");

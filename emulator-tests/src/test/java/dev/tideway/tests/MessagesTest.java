@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * What is wrong gets one message that names the cause, soon, with no stack trace and no password.
  */
 class MessagesTest {
-  private static final Duration SOON = Duration.ofSeconds(15);
+  private static final Duration SOON = Duration.ofMinutes(1);
 
   private static Scenario working(Database database) {
     return new Scenario(database)

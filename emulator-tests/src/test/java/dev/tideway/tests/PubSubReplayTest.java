@@ -1,8 +1,8 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.google.pubsub.v1.DeadLetterPolicy;
 import com.google.pubsub.v1.PushConfig;
@@ -49,7 +49,6 @@ class PubSubReplayTest {
   private static final String TOPICS = "projects/test/topics/";
   private static final String SUBSCRIPTIONS = "projects/test/subscriptions/";
   private static final Path ROOT = Path.of(System.getProperty("tideway.root"));
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final LocalStack stack = Servers.newStack();
   private final PubSubEmulator pubsub = stack.startPubSub();
@@ -131,13 +130,13 @@ class PubSubReplayTest {
   }
 
   private void awaitEqual() {
-    await().atMost(PATIENCE).untilAsserted(() -> Comparisons.assertEqual(scenario, "t"));
+    await().untilAsserted(() -> Comparisons.assertEqual(scenario, "t"));
   }
 
   private void awaitRejection(int id, String value) {
     scenario.transact(
         "INSERT INTO t (migration_shard_id, id, v) VALUES ('eu', %d, '%s')".formatted(id, value));
-    await().atMost(PATIENCE).until(() -> files("severe").size() == 1);
+    await().until(() -> files("severe").size() == 1);
     scenario.source("ALTER TABLE t ALTER v TYPE VARCHAR(" + value.length() + ")");
   }
 
@@ -196,21 +195,20 @@ class PubSubReplayTest {
           stack.startJava("poller", jar, PollerService.class.getName(), environment);
       awaitRejection(1, "four");
       gcloud("topics publish", Map.of());
-      await().atMost(PATIENCE).until(() -> files("severe").isEmpty());
+      await().until(() -> files("severe").isEmpty());
       awaitEqual();
 
       awaitRejection(2, "seven!!");
       moveToRetry();
-      await().atMost(PATIENCE).until(() -> files("retry").isEmpty());
+      await().until(() -> files("retry").isEmpty());
       awaitEqual();
 
       Instant outage = Instant.now();
       scenario.shard().execute("CREATE TABLE backup AS TABLE rev_shadow_checkpoint");
       proxy.setDown(true);
       scenario.transact("INSERT INTO t (migration_shard_id, id) VALUES ('eu', 3), ('us', 3)");
-      await().atMost(PATIENCE).until(() -> scenario.shards.get(1).count("t") == 1);
+      await().until(() -> scenario.shards.get(1).count("t") == 1);
       await("a dead-lettered batch")
-          .atMost(PATIENCE)
           .until(
               () ->
                   SubscriberGrpc.newBlockingStub(channel)
@@ -232,7 +230,6 @@ class PubSubReplayTest {
           .execute(
               "DELETE FROM t WHERE id = 3; TRUNCATE rev_shadow_checkpoint; INSERT INTO rev_shadow_checkpoint TABLE backup");
       await()
-          .atMost(PATIENCE)
           .untilAsserted(
               () -> {
                 gcloud("subscriptions seek", Map.of("SINCE", outage.minusSeconds(5).toString()));
@@ -249,7 +246,7 @@ class PubSubReplayTest {
         scenario.launch("replicate", "--dlqGcsPubSubSubscription=" + SUBSCRIPTIONS + "arrivals")) {
       awaitRejection(1, "four");
       moveToRetry();
-      await().atMost(PATIENCE).until(() -> files("retry").isEmpty());
+      await().until(() -> files("retry").isEmpty());
       Comparisons.assertEqual(scenario, "t");
       assertThat(files("severe")).as("only retry/ is watched").hasSize(1);
       replication.stop().expect(3);

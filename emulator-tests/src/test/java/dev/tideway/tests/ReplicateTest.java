@@ -1,7 +1,7 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.google.cloud.spanner.Key;
 import com.google.cloud.spanner.Mutation;
@@ -14,7 +14,6 @@ import dev.tideway.tests.kit.Scenario;
 import dev.tideway.tests.kit.Servers;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -186,23 +185,17 @@ class ReplicateTest {
               "CREATE TABLE t (migration_shard_id STRING(9), id INT64, v STRING(20)) PRIMARY KEY (migration_shard_id, id)")
           .cutOver();
       try (Launched replication = scenario.launch("replicate")) {
-        await().atMost(Duration.ofSeconds(30)).until(() -> replication.err().contains("lag eu"));
+        await().until(() -> replication.err().contains("lag eu"));
         proxy.setDown(true);
         for (int id = 1; id <= 3; id++) {
           scenario.transact(
               "INSERT INTO t (migration_shard_id, id) VALUES ('eu', %d), ('us', %d)"
                   .formatted(id, id));
-          await()
-              .atMost(Duration.ofSeconds(30))
-              .until(() -> scenario.shards.get(1).count("t"), Long.valueOf(id)::equals);
+          await().until(() -> scenario.shards.get(1).count("t"), Long.valueOf(id)::equals);
         }
-        await()
-            .atMost(Duration.ofSeconds(30))
-            .until(() -> replication.err().contains("Shard eu waits: Cannot"));
+        await().until(() -> replication.err().contains("Shard eu waits: Cannot"));
         proxy.setDown(false);
-        await()
-            .atMost(Duration.ofSeconds(60))
-            .untilAsserted(() -> Comparisons.assertEqual(scenario, "t"));
+        await().untilAsserted(() -> Comparisons.assertEqual(scenario, "t"));
 
         assertThat(replication.stop().expect(0).number("applied")).isEqualTo(6);
       }
@@ -250,9 +243,7 @@ class ReplicateTest {
       scenario.transact("INSERT INTO t (id, extra) VALUES (1, 42)");
 
       try (Launched replication = scenario.launch("replicate", scenario.untilNow())) {
-        await()
-            .atMost(Duration.ofSeconds(30))
-            .until(() -> replication.err().contains("waits: Spanner has a new column t.extra"));
+        await().until(() -> replication.err().contains("waits: Spanner has a new column t.extra"));
         assertThat(scenario.shard().count("t")).isZero();
         scenario.source("ALTER TABLE t ADD COLUMN extra INT");
         replication.await().expect(0);

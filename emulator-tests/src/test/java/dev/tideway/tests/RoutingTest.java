@@ -131,7 +131,7 @@ class RoutingTest {
           "DELETE FROM child21 WHERE id = 1; DELETE FROM parent2 WHERE id = 1; INSERT INTO child21 (id, child_id, migration_shard_id) VALUES (4, 12, 'a'); DELETE FROM child21 WHERE id = 2");
       scenario.transact(
           "UPDATE parent1 SET migration_shard_id = 'a', update_ts = '2031-01-01T00:00:00Z' WHERE id = 3; UPDATE child11 SET migration_shard_id = 'a' WHERE child_id = 3");
-      scenario.launch("replicate", "--runner=emulators", scenario.untilNow()).await().expect(0);
+      scenario.replicate().expect(0);
       Map.of(
               "parent1",
               "id",

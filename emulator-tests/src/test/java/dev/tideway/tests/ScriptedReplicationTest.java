@@ -1,7 +1,7 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tideway.replicate.BatchMessages;
 import dev.tideway.replicate.BatchWriter;
@@ -16,7 +16,6 @@ import dev.tideway.tests.kit.Scenario;
 import dev.tideway.tests.kit.ScriptedRecords.Data;
 import dev.tideway.tests.kit.ScriptedStream;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -45,7 +44,6 @@ class ScriptedReplicationTest {
                   CompletableFuture.runAsync(
                       () -> messages.deliver(messages.encode(batch), writer::write)))) {
         await()
-            .atMost(Duration.ofMinutes(1))
             .failFast(() -> poller.ended().isDone())
             .untilAsserted(
                 () -> assertThat(watch.look()).allMatch(shard -> shard.checkpoint().equals(end)));

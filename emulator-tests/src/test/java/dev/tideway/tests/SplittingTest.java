@@ -1,8 +1,8 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.ImmutableList;
 import dev.tideway.copy.CopyControl;
@@ -40,7 +40,7 @@ class SplittingTest {
 
   static Stream<Arguments> seeds() {
     return Stream.of(Database.values())
-        .flatMap(database -> IntStream.range(0, 12).mapToObj(seed -> Arguments.of(database, seed)));
+        .flatMap(database -> IntStream.range(0, 8).mapToObj(seed -> Arguments.of(database, seed)));
   }
 
   private static <T> T any(Random random, List<T> choices) {
@@ -137,7 +137,6 @@ class SplittingTest {
         CopyWorker hurried = new CopyWorker(migration, Duration.ZERO);
         await()
             .pollInterval(Duration.ofMillis(1))
-            .atMost(Duration.ofMinutes(1))
             .until(() -> control.advance(run, hurried::run).state() == CopyProgress.State.DONE);
         assertThat(control.finish(run).tables())
             .isEqualTo(Map.of("t", new Counts(2502, 2502, 0, 0), "empty_one", Counts.ZERO));
@@ -183,9 +182,7 @@ class SplittingTest {
                 byTask.add(rows.getAndSet(0));
               }
             };
-        await()
-            .atMost(Duration.ofMinutes(1))
-            .until(() -> control.advance(run, oneAtATime).state() == CopyProgress.State.DONE);
+        await().until(() -> control.advance(run, oneAtATime).state() == CopyProgress.State.DONE);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

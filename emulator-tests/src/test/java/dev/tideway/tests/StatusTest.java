@@ -1,8 +1,8 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.RateLimiter;
@@ -13,7 +13,6 @@ import dev.tideway.tests.kit.SpannerProxy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -71,7 +70,7 @@ class StatusTest {
       try (SpannerProxy slow = new SpannerProxy(scenario, commit -> commits.acquire() >= 0);
           Launched watch = scenario.launch("status", "--watch");
           Launched copy = scenario.launch("copy", "--batchSizeForSpannerMutations=1000")) {
-        await().atMost(Duration.ofMinutes(2)).until(() -> watch.err().contains("rows/s"));
+        await().until(() -> watch.err().contains("rows/s"));
         copy.kill();
         assertThat(watch.stop().expect(0).err()).contains(" left", "waits for t");
       }

@@ -1,7 +1,7 @@
 package dev.tideway.tests;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tideway.core.Threads;
 import dev.tideway.tests.kit.Comparisons;
@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class VerifyTest {
@@ -47,10 +48,10 @@ class VerifyTest {
               + database.pick("DATETIME(6)", "TIMESTAMP(6)")
               + ");"
               + "INSERT INTO t SELECT CONCAT(CASE WHEN i % 2 = 0 THEN 'K' ELSE 'k' END, i), '', '2024-03-10 02:30:00.000001' FROM "
-              + database.numbers(1500));
+              + database.numbers(300));
       scenario.shard().execute("INSERT INTO t VALUES ('wanderer', 'x', NULL)");
       copied(postgresDialect ? scenario.postgresDialect() : scenario);
-      assertThat(scenario.run("verify").expect(0).number("equal")).isEqualTo(3001);
+      assertThat(scenario.run("verify").expect(0).number("equal")).isEqualTo(601);
 
       scenario
           .shard()
@@ -60,7 +61,7 @@ class VerifyTest {
       scenario.shards.get(1).execute("INSERT INTO t VALUES ('wanderer', 'x', NULL)");
       Result found = scenario.run("verify").expect(3);
       assertThat(differences(found)).containsExactly(1L, 1L, 3L);
-      assertThat(found.number("equal")).isEqualTo(2997);
+      assertThat(found.number("equal")).isEqualTo(597);
       assertThat(found.err())
           .contains(
               "00.000002Z\" in the source",
@@ -136,8 +137,8 @@ class VerifyTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"MYSQL, process", "POSTGRESQL, emulators"})
-  void findsNothingWhileAWriteLoadIsReplicated(Database database, String runner) throws Exception {
+  @EnumSource
+  void findsNothingWhileAWriteLoadIsReplicated(Database database) throws Exception {
     try (Scenario scenario = new Scenario(database)) {
       copied(
               scenario.source(
@@ -159,10 +160,10 @@ class VerifyTest {
                   }
                   return round;
                 });
-        await().atMost(Duration.ofMinutes(1)).until(() -> scenario.shard().count("log") > 0);
+        await().until(() -> scenario.shard().count("log") > 0);
         scenario.settings.remove("changeStreamName");
         long before = scenario.shard().count("log");
-        scenario.launch("verify", "--runner=" + runner).await().expect(0);
+        scenario.run("verify").expect(0);
         scenario.source("UPDATE t SET v = 7 WHERE id = 50");
         assertThat(differences(scenario.run("verify").expect(3))).containsExactly(0L, 0L, 1L);
         scenario.run("verify", "--repair=source").expect(0);

@@ -1,8 +1,8 @@
 package dev.tideway.tests.deploy;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.Json;
@@ -14,7 +14,6 @@ import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -91,7 +90,7 @@ class CloudRunnerTest {
 
     try (Launched command = scenario.launch("copy", "--runner=cloud");
         var workflow = new CloudWorkflow(scenario.environment(), WorkflowsStandIn.WORKFLOW_PATH)) {
-      await().atMost(Duration.ofMinutes(1)).until(() -> command.err().contains("Following"));
+      await().until(() -> command.err().contains("Following"));
       String execution = command.err().replaceFirst("(?s).*Following (\\S+)\\.\\s.*", "$1");
       assertThat(workflow.ending(execution)).isEmpty();
 
@@ -116,7 +115,6 @@ class CloudRunnerTest {
         result =
             Json.read(
                 await()
-                    .atMost(Duration.ofMinutes(1))
                     .until(() -> workflow.ending(execution), Optional::isPresent)
                     .orElseThrow()
                     .json(),

@@ -1,7 +1,7 @@
 package dev.tideway.tests.deploy;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Stopwatch;
@@ -32,7 +32,6 @@ import org.junit.jupiter.api.Test;
 
 /** What an operator relies on: metrics, logs, and a clean stop. */
 class OperationsTest {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final Rehearsal rehearsal;
   private final Scenario scenario;
@@ -69,7 +68,6 @@ class OperationsTest {
     }
     ChildProcess first = rehearsal.poller();
     await()
-        .atMost(PATIENCE)
         .until(
             () ->
                 scenario.shards.stream().allMatch(shard -> shard.count("t") == 1)
@@ -86,7 +84,6 @@ class OperationsTest {
     rehearsal.metrics.values.clear();
     ChildProcess second = rehearsal.poller();
     await()
-        .atMost(PATIENCE)
         .untilAsserted(
             () ->
                 assertThat(rehearsal.metrics.values)
@@ -108,7 +105,6 @@ class OperationsTest {
     ChildProcess poller = rehearsal.poller();
 
     await()
-        .atMost(PATIENCE)
         .untilAsserted(
             () ->
                 assertThat(poller.logTail().lines())
@@ -162,7 +158,6 @@ class OperationsTest {
       CopyControl control = new CopyControl(migration.metadata(), migration.files());
       String run = control.plan(new CopyPreflight(migration)).run();
       await()
-          .atMost(PATIENCE)
           .untilAsserted(
               () -> {
                 control.advance(run, queue);

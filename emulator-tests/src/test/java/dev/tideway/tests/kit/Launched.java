@@ -7,13 +7,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import org.awaitility.Awaitility;
 
 /** A run of ./tideway, as a user would start it. */
 public final class Launched implements AutoCloseable {
@@ -83,15 +81,13 @@ public final class Launched implements AutoCloseable {
     assertThat(process.isAlive()).as("still running: %s", err()).isTrue();
     List<ProcessHandle> children = process.descendants().toList();
     process.destroyForcibly().onExit().join();
-    Awaitility.await("what it started to end")
-        .atMost(Duration.ofSeconds(30))
+    Waits.await("what it started to end")
         .until(() -> children.stream().noneMatch(ProcessHandle::isAlive));
   }
 
   /** The JVM of the emulators runner that runs this class. Waits while it is being replaced. */
   public ProcessHandle part(Class<?> entryPoint) {
-    return Awaitility.await(entryPoint.getSimpleName())
-        .atMost(Duration.ofMinutes(1))
+    return Waits.await(entryPoint.getSimpleName())
         .until(
             () ->
                 process
