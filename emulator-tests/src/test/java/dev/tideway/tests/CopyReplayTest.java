@@ -58,7 +58,7 @@ class CopyReplayTest {
       assertThat(counts(replayed)).containsExactly(5L, 2L, 1L, 1L);
       assertThat(replayed.err())
           .contains(
-              "by-hand.json, line 1: this is no dead letter",
+              "by-hand.json, line 1: This line is no dead letter",
               "different row under this key",
               "z_parent.v is STRING(3), and the value's length is 8");
       assertThat(scenario.inSpanner("SELECT id, v FROM z_parent ORDER BY id"))

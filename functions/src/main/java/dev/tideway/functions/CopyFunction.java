@@ -41,6 +41,7 @@ public final class CopyFunction extends JsonFunction<CopyTask> {
 
   @Override
   Object handle(CopyTask task) {
+    task.refuseIfNewer();
     required(task.ranges(), "ranges");
     Loaded loaded = load(control.brief(required(task.run(), "run")));
     if (!running.readLock().tryLock()) {

@@ -48,14 +48,16 @@ public record CopyFiles(Settings settings, FileStore store) {
     return FileStore.join(settings.get(Catalog.OUTPUT_DIRECTORY), "reports/copy-" + run + ".json");
   }
 
-  /** Removes what a worker may have stored for these tables without living to record it. */
-  void discard(String name, List<TableCopy> tables) {
+  /** The paths of the files for these tables whose names start with a prefix. */
+  List<String> find(String prefix, List<TableCopy> tables) {
     Stream<String> avro =
         tables.stream()
             .flatMap(
                 table -> avroDirectory(table.sourceName(), table.converter().shard()).stream());
-    Stream.concat(Stream.of(rejectedDirectory(), filteredDirectory(), differencesDirectory()), avro)
-        .forEach(directory -> store.list(directory, name).forEach(store::delete));
+    return Stream.concat(
+            Stream.of(rejectedDirectory(), filteredDirectory(), differencesDirectory()), avro)
+        .flatMap(directory -> store.list(directory, prefix).stream())
+        .toList();
   }
 
   /** Removes the files of work that is being done again. */

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -26,13 +27,22 @@ final class Lease implements AutoCloseable {
   private final Ledger ledger;
   private final String worker;
   private final Ledger.StepState step;
-  private final String previousOwner;
+  private final boolean inherited;
   private final Scheduler scheduler;
   private final ExecutorService renewer;
   private volatile Range range;
   private volatile boolean ended;
 
-  private record Grant(Range range, Ledger.StepState step, String previousOwner) {}
+  private record Grant(Range range, Ledger.StepState step, boolean inherited) {}
+
+  /** The lease had ended before the work was tried, so the ledger surely has none of it. */
+  static final class TooLateException extends OutageException {
+    private static final long serialVersionUID = 1;
+
+    TooLateException(String message) {
+      super(message, null);
+    }
+  }
 
   private Lease(MetadataStore store, Scheduler scheduler, Ledger ledger, Grant grant) {
     this.scheduler = scheduler;
@@ -42,7 +52,7 @@ final class Lease implements AutoCloseable {
     this.range = grant.range();
     this.worker = range.claim().owner();
     this.step = grant.step();
-    this.previousOwner = grant.previousOwner();
+    this.inherited = grant.inherited();
   }
 
   /** Empty when the range is finished, or another worker has it. */
@@ -68,7 +78,7 @@ final class Lease implements AutoCloseable {
                             return new Grant(
                                 leased,
                                 transaction.get(ledger.openSteps(), range.step()).orElseThrow(),
-                                range.claim().owner());
+                                !range.claim().owner().isEmpty());
                           });
                 })
             .map(grant -> new Lease(store, scheduler, ledger, grant));
@@ -116,8 +126,13 @@ final class Lease implements AutoCloseable {
         && Duration.between(scheduler.instant(), range.claim().until())
                 .compareTo(Claim.LEASE.minus(RENEW_AFTER))
             < 0) {
-      save(same -> same, List.of());
+      renew();
     }
+  }
+
+  /** Throws unless the range has been this worker's all along. */
+  void renew() {
+    save(same -> same, List.of());
   }
 
   /** The one by whose clock it runs. */
@@ -141,7 +156,7 @@ final class Lease implements AutoCloseable {
   Duration timeLeft() {
     Duration left = Duration.between(scheduler.instant(), range.claim().until()).minus(MARGIN);
     if (ended || left.isNegative()) {
-      throw lost();
+      throw new OutageException(endMessage(), null);
     }
     return left;
   }
@@ -151,21 +166,19 @@ final class Lease implements AutoCloseable {
    * letter.
    */
   String nextFiles() {
-    return filesOf(worker);
+    return nextFilesOfAnyone() + worker;
   }
 
-  /** The name of the files that the last holder may have stored without living to record it. */
+  /**
+   * What the names start with of files that earlier holders may have stored without living to
+   * record it.
+   */
   Optional<String> unrecordedFiles() {
-    return previousOwner.isEmpty() ? Optional.empty() : Optional.of(filesOf(previousOwner));
+    return inherited ? Optional.of(nextFilesOfAnyone()) : Optional.empty();
   }
 
-  private String filesOf(String owner) {
-    return ledger.letterPrefix(step.round())
-        + range.id()
-        + "-"
-        + range.tally().fileSets()
-        + "-"
-        + owner;
+  private String nextFilesOfAnyone() {
+    return ledger.letterPrefix(step.round()) + range.id() + "-" + range.tally().fileSets() + "-";
   }
 
   /** Records a change to the range, with any ranges cut off it, and renews the lease. */
@@ -221,6 +234,7 @@ final class Lease implements AutoCloseable {
    * lost.
    */
   private void whileHeld(long newVersion, Consumer<MetadataStore.Transaction> work) {
+    AtomicBoolean tried = new AtomicBoolean();
     try {
       boolean held =
           !ended
@@ -237,12 +251,15 @@ final class Lease implements AutoCloseable {
                             && stored.state() == Claim.State.LEASED
                             && stored.version() == range.claim().version();
                     if (current) {
+                      tried.set(true);
                       work.accept(transaction);
                     }
                     return current || (mine && stored.version() == newVersion);
                   });
       if (!held) {
-        throw lost();
+        throw tried.get()
+            ? new OutageException(endMessage(), null)
+            : new TooLateException(endMessage());
       }
     } catch (RuntimeException e) {
       ended = true;
@@ -254,8 +271,8 @@ final class Lease implements AutoCloseable {
     return ended;
   }
 
-  private OutageException lost() {
-    return new OutageException("The lease on a range of " + range.table() + " has ended.", null);
+  private String endMessage() {
+    return "The lease on a range of " + range.table() + " has ended.";
   }
 
   @Override

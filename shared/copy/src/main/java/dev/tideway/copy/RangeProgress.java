@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,8 @@ final class RangeProgress {
   private static final long MAX_PENDING_BYTES = 8 << 20;
 
   private final Lease lease;
+  private final CopyFiles files;
+  private final List<TableCopy> tables;
   private final PendingFiles pending;
   private final Duration saveInterval;
   private final Stopwatch sinceSave;
@@ -33,11 +36,22 @@ final class RangeProgress {
   RangeProgress(Lease lease, CopyFiles files, List<TableCopy> tables) {
     this.lease = lease;
     this.sinceSave = lease.scheduler().stopwatch();
+    this.files = files;
+    this.tables = tables;
     this.pending = new PendingFiles(files);
     this.saveInterval = pending.writesAvro() ? AVRO_SAVE_INTERVAL : SAVE_INTERVAL;
     this.counts = new TreeMap<>(lease.range().tally().counts());
     tables.forEach(table -> counts.putIfAbsent(table.sourceName(), Counts.ZERO));
-    lease.unrecordedFiles().ifPresent(name -> files.discard(name, tables));
+    lease.unrecordedFiles().ifPresent(this::discardUnrecorded);
+  }
+
+  private void discardUnrecorded(String prefix) {
+    List<String> found = files.find(prefix, tables);
+    if (!found.isEmpty()) {
+      // Had the lease ended before the listing, these might be a later holder's, and recorded.
+      lease.renew();
+      found.forEach(files.store()::delete);
+    }
   }
 
   /** Counts rows of one table that are all written, filtered or rejected. */
@@ -79,24 +93,37 @@ final class RangeProgress {
   }
 
   void complete() {
-    lease.complete(storeFiles());
+    storeFilesThen(lease::complete);
   }
 
   private void save(long pieceRows) {
-    Range.Tally tally = storeFiles();
+
     Range.Extent extent = lease.range().extent();
     Range.Extent left =
         new Range.Extent(
             extent.keys().startingAfter(requireNonNull(cursor)),
             Math.max(0, extent.estimatedRows() - unsavedRows),
             pieceRows);
-    lease.save(range -> range.with(left).with(tally).with(range.claim().progressed()), List.of());
+    storeFilesThen(
+        tally ->
+            lease.save(
+                range -> range.with(left).with(tally).with(range.claim().progressed()), List.of()));
     unsavedRows = 0;
     sinceSave.reset().start();
   }
 
-  private Range.Tally storeFiles() {
-    boolean stored = pending.store(lease.nextFiles());
-    return new Range.Tally(Map.copyOf(counts), lease.range().tally().fileSets() + (stored ? 1 : 0));
+  private void storeFilesThen(Consumer<Range.Tally> record) {
+    String name = lease.nextFiles();
+    boolean stored = pending.store(name);
+    try {
+      record.accept(
+          new Range.Tally(Map.copyOf(counts), lease.range().tally().fileSets() + (stored ? 1 : 0)));
+    } catch (Lease.TooLateException e) {
+      // The next holder may have looked for such files already, and will store these rows itself.
+      if (stored) {
+        files.find(name, tables).forEach(files.store()::delete);
+      }
+      throw e;
+    }
   }
 }

@@ -20,6 +20,23 @@ public record Batch(
     return new Batch(epoch, shard, through, through, cutAt, List.of());
   }
 
+  Batch with(List<Change> others) {
+    return new Batch(epoch, shard, after, through, cutAt, others);
+  }
+
+  /** Whether its changes lie within its span, in commit order. */
+  boolean isWellFormed() {
+    Instant earliest = after.plusNanos(1);
+    for (Change change : changes) {
+      Instant at = change.origin().commitTime();
+      if (at.isBefore(earliest) || at.isAfter(through)) {
+        return false;
+      }
+      earliest = at;
+    }
+    return !after.isAfter(through);
+  }
+
   /** Whether its changes have more than one commit time. */
   boolean isDivisible() {
     return !changes.isEmpty()

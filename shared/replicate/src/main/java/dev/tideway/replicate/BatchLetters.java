@@ -1,6 +1,9 @@
 package dev.tideway.replicate;
 
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.SetMultimap;
+import dev.tideway.core.Json;
 import dev.tideway.core.Names;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
@@ -10,11 +13,11 @@ import dev.tideway.core.store.FileStore;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /**
- * The files for the changes of one span of a shard's history that were not applied. They are named
- * by the span, so that a redelivery replaces its own letters and no others.
+ * The files for the changes of one try at a batch that were not applied. A writer may store them
+ * after it has lost the lock, so it must never replace or remove what another has committed to.
  */
 final class BatchLetters {
   private static final String SKIPPED = "Skipped record from reverse replication";
@@ -22,39 +25,58 @@ final class BatchLetters {
   private final Settings settings;
   private final DeadLetters deadLetters;
   private final String shard;
-  private final String name;
+  private final Epoch epoch;
+  private final Instant through;
+  private final Optional<String> ownMark;
+  private final SetMultimap<String, String> namesByFolder = LinkedHashMultimap.create();
 
-  /** For the part of a batch that lies after {@code from}. */
-  BatchLetters(Settings settings, FileStore files, Epoch epoch, Instant from, Batch batch) {
+  /**
+   * Letters that are {@code revocable} get names of their own. Others are named by what they hold,
+   * so that a redelivery adds none.
+   */
+  BatchLetters(Settings settings, FileStore files, Epoch epoch, Batch batch, boolean revocable) {
     this.settings = settings;
     this.deadLetters = new DeadLetters(files, settings.replicateDeadLetterDirectory());
     this.shard = batch.shard();
-    this.name =
+    this.epoch = epoch;
+    this.through = batch.through();
+    this.ownMark = revocable ? Optional.of(Names.random()) : Optional.empty();
+  }
+
+  /** For the changes after {@code from}. Returns once they are durable. */
+  void store(
+      Instant from, Collection<Rejection> rejections, List<Change> skipped, List<Change> filtered) {
+    String span =
         epoch.letterPrefix()
             + Names.slug(shard)
             + "-"
-            + Names.fingerprint(List.of(from.toString(), batch.through().toString()));
-  }
-
-  /** Returns once they are durable. */
-  void store(Collection<Rejection> rejections, List<Change> skipped, List<Change> filtered) {
+            + Names.fingerprint(List.of(from.toString(), through.toString()));
     for (DeadLetters.Folder folder : DeadLetters.Folder.values()) {
-      deadLetters.store(
-          folder,
-          name,
+      List<DeadLetter> letters =
           rejections.stream()
               .filter(rejection -> rejection.curable() == (folder == DeadLetters.Folder.RETRY))
               .map(this::letterOf)
-              .toList());
+              .toList();
+      if (!letters.isEmpty()) {
+        // What a shard rejects depends on its other rows, which a replay may change between two
+        // tries.
+        String mark =
+            ownMark.orElseGet(
+                () ->
+                    Names.fingerprint(
+                        Lists.transform(letters, letter -> Json.write(letter.message()))));
+        store(deadLetters.path(folder), span + "-" + mark, letters);
+      }
     }
-    deadLetters.store(
+    String name = span + ownMark.map("-"::concat).orElse("");
+    store(
         settings.replicateFolder(ReplicateSettings.SKIP_FOLDER),
         name,
         Lists.transform(
             skipped,
             change ->
                 ChangeLetters.of(change, settings.get(ReplicateSettings.SKIP_FOLDER), SKIPPED)));
-    deadLetters.store(
+    store(
         settings.replicateFolder(ReplicateSettings.FILTERED_FOLDER),
         name,
         Lists.transform(filtered, change -> ChangeLetters.of(change, shard, null)));
@@ -66,11 +88,15 @@ final class BatchLetters {
         rejection.change(), rejection.change().why().isEmpty() ? shard : "", rejection.cause());
   }
 
-  void remove() {
-    Stream.concat(
-            Stream.of(DeadLetters.Folder.values()).map(deadLetters::path),
-            Stream.of(ReplicateSettings.SKIP_FOLDER, ReplicateSettings.FILTERED_FOLDER)
-                .map(settings::replicateFolder))
-        .forEach(folder -> deadLetters.remove(folder, name));
+  private void store(String folder, String name, List<DeadLetter> letters) {
+    if (!letters.isEmpty()) {
+      deadLetters.store(folder, name, letters);
+      namesByFolder.put(folder, name);
+    }
+  }
+
+  /** Takes them back, as their commit was refused. */
+  void revoke() {
+    namesByFolder.forEach(deadLetters::remove);
   }
 }

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import dev.tideway.core.Names;
+import dev.tideway.core.NewerFormatException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.store.FileStore;
@@ -26,12 +27,27 @@ import org.jspecify.annotations.Nullable;
 public final class BatchMessages {
   private static final int VERSION = 1;
   private static final int MAX_INLINE_BYTES = 200_000;
+
+  /**
+   * More goes to a file however well it compresses, so that a message alone can take little memory.
+   */
+  private static final int MAX_INLINE_INFLATED_BYTES = 2 << 20;
+
+  private static final int MAX_HEADER_BYTES = 4096;
+
+  /** A transaction is at most 100 MiB; its values grow in text. */
+  private static final int MAX_FILE_INFLATED_BYTES = 1 << 30;
+
   private static final Pattern FILE_NAME = Pattern.compile("[0-9a-f]{16}");
 
   private final FileStore files;
   private final String directory;
+  private final int maxInlineBytes;
+  private final long memory;
 
-  /** A message that is no batch, or one of a later version. */
+  private record Header(Batch batch, String file) {}
+
+  /** A message that is no batch, or more than this process can hold. */
   public static final class UnreadableException extends TidewayException {
     private static final long serialVersionUID = 1;
 
@@ -41,6 +57,13 @@ public final class BatchMessages {
   }
 
   public BatchMessages(FileStore files, Settings settings) {
+    this(files, settings, MAX_INLINE_BYTES, Runtime.getRuntime().maxMemory() / 2);
+  }
+
+  /** {@code memory} is how much one batch may take. */
+  BatchMessages(FileStore files, Settings settings, int maxInlineBytes, long memory) {
+    this.maxInlineBytes = maxInlineBytes;
+    this.memory = memory;
     this.files = files;
     this.directory = FileStore.join(settings.replicateDeadLetterDirectory(), "tmp_batches");
   }
@@ -55,13 +78,16 @@ public final class BatchMessages {
       for (Instant time : List.of(batch.after(), batch.through(), batch.cutAt())) {
         ChangeEncoding.writeTime(out, time);
       }
-      byte[] changes = ChangeEncoding.encode(batch.changes());
-      String file = changes.length > MAX_INLINE_BYTES ? Names.random() : "";
+      ChangeEncoding.Encoded changes = ChangeEncoding.encode(batch.changes());
+      boolean fits =
+          changes.bytes.length <= maxInlineBytes
+              && changes.inflatedSize <= MAX_INLINE_INFLATED_BYTES;
+      String file = fits ? "" : Names.random();
       out.writeStringNoTag(file);
       if (file.isEmpty()) {
-        out.writeByteArrayNoTag(changes);
+        out.writeByteArrayNoTag(changes.bytes);
       } else {
-        files.write(FileStore.join(directory, file), changes);
+        files.write(FileStore.join(directory, file), changes.bytes);
       }
       out.flush();
     } catch (IOException e) {
@@ -74,45 +100,26 @@ public final class BatchMessages {
    * Hands the message's batch to a writer, and once that has returned, removes the batch's file.
    */
   public void deliver(byte[] message, Consumer<Batch> writer) {
+    CodedInputStream in = CodedInputStream.newInstance(message);
+    Header header;
     Batch batch;
-    String file;
     try {
-      CodedInputStream in = CodedInputStream.newInstance(message);
       int version = in.readUInt32();
-      if (version != VERSION) {
-        throw new UnreadableException(
-            "its format is version "
-                + version
-                + ", and this Tideway reads "
-                + VERSION
-                + ". Upgrade the writer.",
-            null);
-      }
-      Batch header =
-          new Batch(
-              in.readInt64(),
-              in.readString(),
-              ChangeEncoding.readTime(in),
-              ChangeEncoding.readTime(in),
-              ChangeEncoding.readTime(in),
-              List.of());
-      file = in.readString();
-      checkArgument(file.isEmpty() || FILE_NAME.matcher(file).matches());
-      Optional<byte[]> changes =
-          file.isEmpty()
-              ? Optional.of(in.readByteArray())
-              : files.read(FileStore.join(directory, file), ChangeEncoding.MAX_BYTES);
+      NewerFormatException.refuse("This batch", version, VERSION);
+      checkArgument(version == VERSION && message.length <= MAX_HEADER_BYTES + MAX_INLINE_BYTES);
+      header = readHeader(in);
       // Its file is gone once it was applied. Should it have gone otherwise, the writer sees a gap.
       batch =
-          changes.isEmpty()
-              ? header.withoutChanges()
-              : new Batch(
-                  header.epoch(),
-                  header.shard(),
-                  header.after(),
-                  header.through(),
-                  header.cutAt(),
-                  ChangeEncoding.decode(changes.get()));
+          readChanges(in, header.file())
+              .map(header.batch()::with)
+              .orElseGet(header.batch()::withoutChanges);
+      checkArgument(in.isAtEnd() && batch.isWellFormed());
+    } catch (ChangeDecoder.TooLargeException e) {
+      throw new UnreadableException(
+          "its changes need more than the "
+              + (memory >> 20)
+              + " MB that this writer has for a batch. Give the writer more memory.",
+          e);
     } catch (IOException
         | IndexOutOfBoundsException
         | IllegalArgumentException
@@ -121,8 +128,39 @@ public final class BatchMessages {
       throw new UnreadableException("it is damaged.", e);
     }
     writer.accept(batch);
-    if (!file.isEmpty()) {
-      files.delete(FileStore.join(directory, file));
+    if (!header.file().isEmpty()) {
+      files.delete(FileStore.join(directory, header.file()));
     }
+  }
+
+  private static Header readHeader(CodedInputStream in) throws IOException {
+    Batch batch =
+        new Batch(
+            in.readInt64(),
+            in.readString(),
+            ChangeEncoding.readTime(in),
+            ChangeEncoding.readTime(in),
+            ChangeEncoding.readTime(in),
+            List.of());
+    String file = in.readString();
+    // A name of this form cannot lead out of the folder.
+    checkArgument(
+        in.getTotalBytesRead() <= MAX_HEADER_BYTES
+            && (file.isEmpty() || FILE_NAME.matcher(file).matches()));
+    return new Header(batch, file);
+  }
+
+  /** Empty when their file has gone. */
+  private Optional<List<Change>> readChanges(CodedInputStream in, String file) throws IOException {
+    if (file.isEmpty()) {
+      return Optional.of(
+          ChangeDecoder.decode(in.readByteArray(), MAX_INLINE_INFLATED_BYTES, memory));
+    }
+    Optional<byte[]> stored =
+        files.read(
+            FileStore.join(directory, file), (int) Math.min(MAX_FILE_INFLATED_BYTES, memory / 2));
+    return stored.isEmpty()
+        ? Optional.empty()
+        : Optional.of(ChangeDecoder.decode(stored.get(), MAX_FILE_INFLATED_BYTES, memory));
   }
 }

@@ -129,13 +129,17 @@ public final class BatchWriter {
 
   private Optional<Instant> lockAndApply(ShardViews.View view, Epoch own, Batch batch) {
 
+    BatchLetters letters =
+        new BatchLetters(settings, files, own, batch, view.source().judgesAtCommit());
     try {
       return view.source()
           .transact(
               StreamState.checkpointId(settings, batch.shard()),
               batch.isDivisible(),
-              transaction -> judge(transaction, view, own, batch));
+              transaction -> judge(transaction, view, own, batch, letters));
     } catch (TooMuchException e) {
+      // The halves, or the next delivery, store these letters again.
+      letters.revoke();
       if (!batch.isDivisible()) {
         throw e;
       }
@@ -146,20 +150,24 @@ public final class BatchWriter {
   }
 
   private Optional<Instant> judge(
-      ShardLock transaction, ShardViews.View view, Epoch own, Batch batch) {
+      ShardLock transaction, ShardViews.View view, Epoch own, Batch batch, BatchLetters letters) {
     Checkpoint checkpoint = own.standing(transaction.checkpoint());
     return switch (WriterRule.judge(checkpoint, batch)) {
       case DUPLICATE -> Optional.empty();
       case GAP -> Optional.of(checkpoint.through());
       case APPLY -> {
-        apply(transaction, view, own, checkpoint, batch);
+        apply(transaction, view, checkpoint, batch, letters);
         yield Optional.empty();
       }
     };
   }
 
   private void apply(
-      ShardLock transaction, ShardViews.View view, Epoch own, Checkpoint from, Batch batch) {
+      ShardLock transaction,
+      ShardViews.View view,
+      Checkpoint from,
+      Batch batch,
+      BatchLetters letters) {
     List<Change> changes =
         batch.changes().stream()
             .filter(change -> change.origin().commitTime().isAfter(from.through()))
@@ -174,8 +182,7 @@ public final class BatchWriter {
     if (!transaction.isCurrent(translated.targets.stream().map(target -> target.table).toList())) {
       throw new Outdated(view.source().config());
     }
-    BatchLetters letters = new BatchLetters(settings, files, own, from.through(), batch);
-    letters.store(rejections.values(), translated.skipped, translated.filtered);
+    letters.store(from.through(), rejections.values(), translated.skipped, translated.filtered);
     long uncounted =
         changes.stream()
                 .filter(
@@ -187,17 +194,11 @@ public final class BatchWriter {
                 .count();
     Checkpoint next =
         new Checkpoint(
-            own.id(),
+            batch.epoch(),
             batch.through(),
             from.applied() + changes.size() - rejections.size() - uncounted,
             from.rejected() + rejections.size());
-    try {
-      transaction.commit(Optional.of(next));
-    } catch (TooMuchException e) {
-      // The halves will store these letters under their own spans.
-      letters.remove();
-      throw e;
-    }
+    transaction.commit(Optional.of(next));
   }
 
   private void report(Batch batch, RuntimeException failure) {

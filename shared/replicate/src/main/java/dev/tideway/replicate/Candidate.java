@@ -1,6 +1,7 @@
 package dev.tideway.replicate;
 
 import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.OutageException;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,8 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One poller's bid for the lease. It has a {@link Term} for as long as the metadata store says that
@@ -19,8 +18,6 @@ import org.slf4j.LoggerFactory;
 final class Candidate {
   static final Duration LEASE = Duration.ofSeconds(8);
   static final Duration TURN_INTERVAL = Duration.ofMillis(500);
-
-  private static final Logger LOG = LoggerFactory.getLogger(Candidate.class);
 
   private final String id;
   private final Epoch epoch;
@@ -45,21 +42,27 @@ final class Candidate {
 
   /**
    * Takes or renews the lease, saves the positions, and passes on what writers and cutback ask for.
+   * Returns the store's outage, if it has one. The readers then go on: the shards' checkpoints are
+   * what counts.
    */
-  void takeTurn(Duration lease) {
+  @CanIgnoreReturnValue
+  Optional<OutageException> takeTurn(Duration lease) {
     Map<String, StreamState.Position> positions = term == null ? Map.of() : term.positions();
     StreamState.Turn turn;
     try {
       turn = state.takeTurn(epoch, id, positions, lease);
     } catch (OutageException e) {
-      // The readers go on: the shards' checkpoints are what counts.
-      LOG.warn("Cannot save the poller's position. {}", e.getMessage());
-      return;
+      return Optional.of(e);
     }
-    if (!turn.leads()) {
+    if (turn.leads()) {
+      lead(turn);
+    } else {
       resign();
-      return;
     }
+    return Optional.empty();
+  }
+
+  private void lead(StreamState.Turn turn) {
     if (term == null) {
       term =
           startTerm.apply(

@@ -9,11 +9,9 @@ import com.google.protobuf.CodedOutputStream;
 import dev.tideway.spanner.stream.Operation;
 import dev.tideway.spanner.stream.Origin;
 import dev.tideway.spanner.stream.Row;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -21,35 +19,40 @@ import java.util.Map;
 import java.util.Set;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
-import java.util.zip.InflaterInputStream;
-import org.jspecify.annotations.Nullable;
 
 /** A batch's changes as compressed bytes. Names and origins that repeat are written once. */
 final class ChangeEncoding {
-  /** A transaction is at most 100 MiB; its values grow in text. */
-  static final int MAX_BYTES = 512 << 20;
 
-  private static final int BUFFER_BYTES = 32 << 10;
-  private static final int NULL = 0;
-  private static final int TEXT = 1;
-  private static final int NUMBER = 2;
-  private static final int TRUE = 3;
-  private static final int FALSE = 4;
-  private static final int LIST = 5;
+  static final int BUFFER_BYTES = 32 << 10;
+  static final int NULL = 0;
+  static final int TEXT = 1;
+  static final int NUMBER = 2;
+  static final int TRUE = 3;
+  static final int FALSE = 4;
+  static final int LIST = 5;
 
   /** The order is part of the format. */
-  private static final ImmutableList<Operation> OPERATIONS =
+  static final ImmutableList<Operation> OPERATIONS =
       ImmutableList.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE);
 
-  private static final ImmutableList<Change.Fate> FATES =
-      ImmutableList.copyOf(Change.Fate.values());
+  static final ImmutableList<Change.Fate> FATES = ImmutableList.copyOf(Change.Fate.values());
 
-  private record Shape(
+  record Shape(
       String table, List<String> keys, List<String> values, List<String> old, Set<String> bytes) {}
+
+  static final class Encoded {
+    final byte[] bytes;
+    final long inflatedSize;
+
+    private Encoded(byte[] bytes, long inflatedSize) {
+      this.bytes = bytes;
+      this.inflatedSize = inflatedSize;
+    }
+  }
 
   private ChangeEncoding() {}
 
-  static byte[] encode(List<Change> changes) throws IOException {
+  static Encoded encode(List<Change> changes) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Deflater deflater = new Deflater(Deflater.BEST_SPEED);
     try (var compressed = new DeflaterOutputStream(bytes, deflater, BUFFER_BYTES)) {
@@ -83,48 +86,10 @@ final class ChangeEncoding {
         out.writeStringNoTag(change.why());
       }
       out.flush();
+      compressed.finish();
+      return new Encoded(bytes.toByteArray(), deflater.getBytesRead());
     } finally {
       deflater.end();
-    }
-    return bytes.toByteArray();
-  }
-
-  static List<Change> decode(byte[] bytes) throws IOException {
-    try (var inflated = new InflaterInputStream(new ByteArrayInputStream(bytes))) {
-      CodedInputStream in = CodedInputStream.newInstance(inflated, BUFFER_BYTES);
-      in.setSizeLimit(MAX_BYTES);
-      List<Change> changes = new ArrayList<>();
-      List<Shape> shapes = new ArrayList<>();
-      Origin origin = null;
-      for (int left = in.readUInt32(); left > 0; left--) {
-        if (in.readBool() || origin == null) {
-          origin =
-              new Origin(
-                  readTime(in), in.readString(), in.readString(), in.readInt64(), in.readString());
-        }
-        Shape shape = readShape(in, shapes);
-        Operation operation = OPERATIONS.get(in.readUInt32());
-        Row keys = new Row(shape.keys(), readValues(in, shape.keys().size(), true));
-        Row values = new Row(shape.values(), readValues(in, shape.values().size(), true));
-        Row old =
-            in.readBool() ? new Row(shape.old(), readValues(in, shape.old().size(), true)) : null;
-        changes.add(
-            new Change(
-                origin,
-                shape.table(),
-                operation,
-                keys,
-                values,
-                old,
-                shape.bytes(),
-                FATES.get(in.readUInt32()),
-                in.readString()));
-      }
-      // Reading to the end is what makes the inflater verify its checksum.
-      if (!in.isAtEnd()) {
-        throw new IOException("Bytes follow the last change");
-      }
-      return changes;
     }
   }
 
@@ -162,28 +127,6 @@ final class ChangeEncoding {
     }
   }
 
-  private static Shape readShape(CodedInputStream in, List<Shape> shapes) throws IOException {
-    int number = in.readUInt32();
-    if (number == shapes.size()) {
-      shapes.add(
-          new Shape(
-              in.readString(),
-              readNames(in),
-              readNames(in),
-              readNames(in),
-              Set.copyOf(readNames(in))));
-    }
-    return shapes.get(number);
-  }
-
-  private static List<String> readNames(CodedInputStream in) throws IOException {
-    List<String> names = new ArrayList<>();
-    for (int left = in.readUInt32(); left > 0; left--) {
-      names.add(in.readString());
-    }
-    return List.copyOf(names);
-  }
-
   private static void writeValues(CodedOutputStream out, List<?> values) throws IOException {
     for (Object value : values) {
       if (value instanceof String text) {
@@ -200,25 +143,5 @@ final class ChangeEncoding {
         out.writeUInt32NoTag(value == null ? NULL : (Boolean) value ? TRUE : FALSE);
       }
     }
-  }
-
-  private static List<@Nullable Object> readValues(
-      CodedInputStream in, int count, boolean listsAllowed) throws IOException {
-    List<@Nullable Object> values = new ArrayList<>();
-    for (int i = 0; i < count; i++) {
-      int tag = in.readUInt32();
-      if (tag > LIST || tag < NULL || (tag == LIST && !listsAllowed)) {
-        throw new IOException("Unknown kind of value");
-      }
-      values.add(
-          switch (tag) {
-            case TEXT -> in.readString();
-            case NUMBER -> in.readDouble();
-            case TRUE, FALSE -> tag == TRUE;
-            case LIST -> readValues(in, in.readUInt32(), false);
-            default -> null;
-          });
-    }
-    return values;
   }
 }

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Publishes a change stream as batches per shard. Its only durable state is each shard's confirmed
@@ -27,6 +29,7 @@ public final class Poller implements AutoCloseable {
   /** Over all shards, as each batch is billed however little it holds. */
   private static final long BATCHES_PER_SECOND = 500;
 
+  private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
   private static final Duration PATIENCE = Duration.ofSeconds(5);
   private static final long BUFFER_BYTES = 64 << 20;
   private static final long MIN_BATCH_BYTES = 32 << 10;
@@ -87,7 +90,10 @@ public final class Poller implements AutoCloseable {
   private void run() {
     try {
       do {
-        candidate.takeTurn(Candidate.LEASE);
+        candidate
+            .takeTurn(Candidate.LEASE)
+            .ifPresent(
+                outage -> LOG.warn("Cannot save the poller's position. {}", outage.getMessage()));
       } while (!Uninterruptibles.awaitUninterruptibly(stop, Candidate.TURN_INTERVAL));
       candidate.giveUpLease();
     } finally {

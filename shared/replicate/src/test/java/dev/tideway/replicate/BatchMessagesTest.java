@@ -125,6 +125,8 @@ class BatchMessagesTest {
       assertThatThrownBy(() -> receive(cut)).isInstanceOf(BatchMessages.UnreadableException.class);
     }
     message[0] = 2;
-    assertThatThrownBy(() -> receive(message)).hasMessageContaining("version 2");
+    assertThatThrownBy(() -> receive(message))
+        .hasMessage(
+            "This batch has format version 2, and this Tideway reads up to 1. Upgrade Tideway.");
   }
 }

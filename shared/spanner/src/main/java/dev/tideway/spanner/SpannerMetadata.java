@@ -6,8 +6,10 @@ import com.google.spanner.v1.KeyRange;
 import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.Mutation;
 import dev.tideway.core.Json;
+import dev.tideway.core.NewerFormatException;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
+import io.opentelemetry.sdk.metrics.View;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -21,6 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SpannerMetadata implements MetadataStore {
   public static final String TABLE = "tideway_metadata";
+
+  /**
+   * A Tideway that moves a job's state to a later format puts the version in this scope, under the
+   * job's name. Without it, the later scopes would pass for no state at all.
+   */
+  private static final String FORMATS = "formats";
 
   private static final Duration TRANSACTION_LIMIT = Duration.ofSeconds(20);
 
@@ -77,10 +85,22 @@ public final class SpannerMetadata implements MetadataStore {
     private <T> Map<String, T> load(Shelf<T> shelf, KeySet keys) {
       Map<String, T> records = new LinkedHashMap<>();
       if (reads != null) {
-        for (List<@Nullable Object> row : reads.read(TABLE, List.of("name", "json"), keys)) {
-          records.put(
-              String.valueOf(row.get(0)), Json.read(String.valueOf(row.get(1)), shelf.type()));
+        KeySet withFormat =
+            keys.toBuilder().addKeys(Wire.toProto(List.of(FORMATS, shelf.job()))).build();
+        Map<String, String> stored = new LinkedHashMap<>();
+        for (List<@Nullable Object> row :
+            reads.read(TABLE, List.of("scope", "name", "json"), withFormat)) {
+          String json = String.valueOf(row.get(2));
+          if (FORMATS.equals(row.get(0))) {
+            NewerFormatException.refuse(
+                "The state of " + shelf.job() + " in the metadata database",
+                Json.read(json, Long.class),
+                shelf.version());
+          } else {
+            stored.put(String.valueOf(row.get(1)), json);
+          }
         }
+        stored.forEach((name, json) -> records.put(name, Json.read(json, shelf.type())));
       }
       return records;
     }

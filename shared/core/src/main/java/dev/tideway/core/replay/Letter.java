@@ -7,10 +7,14 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Comparators;
 import dev.tideway.core.Json;
+import dev.tideway.core.NewerFormatException;
 import dev.tideway.core.store.DeadLetter;
 
 /** One line of a dead-letter file, and what has come of trying it again. */
 public final class Letter {
+  /** The templates' letters, and so Tideway's, are version 1 without saying so. */
+  private static final int VERSION = 1;
+
   private static final String CAUSE = "error_message";
   private static final String TRIES = "_metadata_retry_count";
   private static final String EARLIER_TRIES = "_metadata_historical_retry_count";
@@ -44,9 +48,22 @@ public final class Letter {
     return new Letter(0, Json.write(letter).getBytes(UTF_8));
   }
 
-  /** The row and its metadata; a missing node when the line is no letter. */
+  /** The row and its metadata; a missing node when the line is no letter that can be read. */
   public JsonNode message() {
-    return json.path("message").isObject() ? json.path("message") : MissingNode.getInstance();
+    return version() <= VERSION && json.path("message").isObject()
+        ? json.path("message")
+        : MissingNode.getInstance();
+  }
+
+  /** Why no job has taken it. */
+  String whyUnreadable() {
+    return version() > VERSION
+        ? NewerFormatException.describe("This letter", version(), VERSION)
+        : "This line is no dead letter";
+  }
+
+  private long version() {
+    return json.path("format").asLong(VERSION);
   }
 
   /** Where one letter has several outcomes, the worst stands. */

@@ -55,7 +55,7 @@ public record LetterGroup(String folder, String table, long count, String cause,
   private static LetterGroup of(String folder, Letter letter) {
     JsonNode message = letter.message();
     if (message.isMissingNode()) {
-      return new LetterGroup(folder, "", 1, "This line is no dead letter", "");
+      return new LetterGroup(folder, "", 1, letter.whyUnreadable(), "");
     }
     String row =
         message.has("mod")

@@ -156,7 +156,7 @@ public final class Replay {
                             path,
                             letter.lineNumber(),
                             letter.outcome() == Letter.Outcome.UNTRIED
-                                ? "this is no dead letter"
+                                ? letter.whyUnreadable()
                                 : Ascii.truncate(letter.cause(), 300, "...")))
             .toList();
     left.put(

@@ -1,6 +1,11 @@
 package dev.tideway.core.source;
 
+import dev.tideway.core.NewerFormatException;
+import dev.tideway.core.TidewayException;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A shard equals Spanner at {@code through}, rejected rows aside.
@@ -11,11 +16,32 @@ import java.time.Instant;
  *     be written to it
  */
 public record Checkpoint(long epoch, Instant through, long applied, long rejected, boolean sealed) {
+  private static final int VERSION = 1;
+
+  /** A later format says so in front of the time, which needs no DDL. */
+  private static final Pattern VERSIONED = Pattern.compile("v(\\d{1,9}):");
+
   public Checkpoint(long epoch, Instant through, long applied, long rejected) {
     this(epoch, through, applied, rejected, false);
   }
 
   public Checkpoint asSealed() {
     return new Checkpoint(epoch, through, applied, rejected, true);
+  }
+
+  /** Reads the text in which a shard keeps {@code through}. */
+  public static Instant parseThrough(String text) {
+    Matcher versioned = VERSIONED.matcher(text);
+    if (versioned.lookingAt()) {
+      NewerFormatException.refuse(
+          "The shard's checkpoint", Long.parseLong(versioned.group(1)), VERSION);
+    }
+    try {
+      return Instant.parse(text);
+    } catch (DateTimeParseException e) {
+      throw new TidewayException(
+          "The shard's checkpoint holds no time in its column through. Undo the edit, or restore the shard.",
+          e);
+    }
   }
 }

@@ -70,6 +70,11 @@ public interface Source extends AutoCloseable {
     return true;
   }
 
+  /** Whether {@link #transact} may throw {@link TooMuchException}. */
+  default boolean judgesAtCommit() {
+    return false;
+  }
+
   /**
    * Runs work under the checkpoint's lock. A database that judges rows only at the commit runs it
    * again to find those at fault. With {@code divisible} it throws {@link TooMuchException}

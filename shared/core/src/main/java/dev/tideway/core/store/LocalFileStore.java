@@ -6,6 +6,7 @@ import dev.tideway.core.TidewayException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -66,6 +67,11 @@ public final class LocalFileStore implements FileStore {
       try (FileChannel channel = FileChannel.open(directory)) {
         channel.force(true);
       }
+    } catch (FileAlreadyExistsException e) {
+      throw new TidewayException(
+          "Cannot write %s, as %s is no folder. Move that away, or give another path."
+              .formatted(path, e.getFile()),
+          e);
     } catch (IOException e) {
       throw failure("write", path, e);
     }

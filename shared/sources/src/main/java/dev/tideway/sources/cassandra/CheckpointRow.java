@@ -10,7 +10,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.CheckpointId;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -83,7 +82,7 @@ final class CheckpointRow {
                     through ->
                         new Checkpoint(
                             row.getLong(0),
-                            Instant.parse(through),
+                            Checkpoint.parseThrough(through),
                             row.getLong(2),
                             row.getLong(3),
                             row.getBoolean(4))),

@@ -128,7 +128,7 @@ final class CheckpointTable {
             ? Optional.of(
                 new Checkpoint(
                     row.getLong(1),
-                    Instant.parse(row.getString(2)),
+                    Checkpoint.parseThrough(row.getString(2)),
                     row.getLong(3),
                     row.getLong(4),
                     row.getBoolean(5)))

@@ -8,7 +8,6 @@ import dev.tideway.spanner.Dialect;
 import dev.tideway.spanner.Mutations;
 import dev.tideway.spanner.Reads;
 import dev.tideway.spanner.Wire;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -50,7 +49,7 @@ record CheckpointRow(CheckpointId id) {
             : Optional.of(
                 new Checkpoint(
                     Long.parseLong(row.get(1)),
-                    Instant.parse(row.get(2)),
+                    Checkpoint.parseThrough(row.get(2)),
                     Long.parseLong(row.get(3)),
                     Long.parseLong(row.get(4)),
                     Boolean.parseBoolean(row.get(5)))));

@@ -165,6 +165,11 @@ final class TargetDatabase implements Source {
   }
 
   @Override
+  public boolean judgesAtCommit() {
+    return true;
+  }
+
+  @Override
   public <T> T transact(CheckpointId id, boolean divisible, Function<ShardLock, T> work) {
     try (CheckpointLock lock = CheckpointLock.acquire(database, id, locks)) {
       Function<Draft.Mode, T> run = mode -> work.apply(new TargetTransaction(database, lock, mode));

@@ -3,7 +3,8 @@ package dev.tideway.replicate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tideway.core.settings.Settings;
+import dev.tideway.tests.simulation.MemoryStore;
+import dev.tideway.tests.simulation.SimulatedJob;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -16,19 +17,7 @@ class PollerStateTest {
   private static final Duration LONG = Duration.ofHours(1);
   private static final Duration LAPSED = Duration.ofSeconds(-1);
 
-  private final StreamState state =
-      new StreamState(
-          new MemoryStore(),
-          Settings.parse(
-              Map.of(
-                  "projectId",
-                  "p",
-                  "instanceId",
-                  "in",
-                  "databaseId",
-                  "db",
-                  "changeStreamName",
-                  "s")));
+  private final StreamState state = new StreamState(new MemoryStore(), SimulatedJob.SETTINGS);
   private final Epoch epoch = state.begin(Optional.empty(), epoch(1));
 
   private static Epoch epoch(long id) {

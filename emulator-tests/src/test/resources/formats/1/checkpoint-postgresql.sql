@@ -1,0 +1,2 @@
+CREATE TABLE rev_shadow_checkpoint (spanner_database varchar(255) NOT NULL, change_stream varchar(128) NOT NULL, logical_shard varchar(255) NOT NULL, epoch bigint NOT NULL, through varchar(40) NOT NULL, applied bigint NOT NULL, rejected bigint NOT NULL, sealed boolean NOT NULL, PRIMARY KEY (spanner_database, change_stream, logical_shard))
+INSERT INTO rev_shadow_checkpoint VALUES ('projects/p/instances/in/databases/db', 'changes', '', 1933539300000000, '2031-04-09T22:15:00.123456789Z', 5, 1, true)

@@ -1,0 +1,2 @@
+CREATE TABLE rev_shadow_checkpoint (spanner_database STRING(MAX) NOT NULL, change_stream STRING(MAX) NOT NULL, logical_shard STRING(MAX) NOT NULL, holder STRING(MAX), epoch INT64, through STRING(MAX), applied INT64, rejected INT64, sealed BOOL) PRIMARY KEY (spanner_database, change_stream, logical_shard)
+INSERT INTO rev_shadow_checkpoint (spanner_database, change_stream, logical_shard, holder, epoch, through, applied, rejected, sealed) VALUES ('projects/p/instances/in/databases/db', 'changes', '', '', 1933539300000000, '2031-04-09T22:15:00.123456789Z', 5, 1, true)
