@@ -55,10 +55,12 @@ variable "shard_list" {
 
   validation {
     condition = alltrue([for shard in var.shard_list :
-      (shard.password == null || shard.password == "") && !can(regex("(?i)password[0-9]*\\s*=", shard.connectionProperties)) &&
-      !can(regex("(?i)password|pwd|[^:]@", shard.url))
+      (shard.password == null || shard.password == "") && !can(regex("[^:]@", shard.url)) && !can(regex(
+        "(?i)(passw[a-z]*|pwd|secret|token)[0-9]*\\s*=\\s*[^\\s&;]",
+        replace("${coalesce(shard.url, " ")}&${coalesce(shard.connectionProperties, " ")}", "/=\\s*projects/[^/\\s]+(/locations/[^/\\s]+)?/secrets//", " "),
+      ))
     ])
-    error_message = "A password would be kept in Terraform's state. Store it in Secret Manager, and give secretManagerUri."
+    error_message = "A password would be kept in Terraform's state. Store it in Secret Manager, and give its name in its place."
   }
 
   validation {

@@ -53,6 +53,19 @@ run "refuses_a_password_among_properties" {
   expect_failures = [var.shard_list]
 }
 
+run "grants_a_secret_that_a_property_names" {
+  command = plan
+
+  variables {
+    shard_list = [{ host = "10.0.0.5", dbName = "shop", user = "u", secretManagerUri = "projects/p/secrets/s", connectionProperties = "sslPassword=projects/p/secrets/tls/versions/2&ssl=true" }]
+  }
+
+  assert {
+    condition     = module.foundation.shared.secrets == toset(["projects/p/secrets/s", "projects/p/secrets/tls"])
+    error_message = "The components must be able to read it."
+  }
+}
+
 run "refuses_a_password_in_place_of_its_name" {
   command = plan
 

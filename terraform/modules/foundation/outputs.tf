@@ -3,6 +3,11 @@ locals {
     for name in ["sessionFilePath", "schemaOverridesFilePath", "transformationJarPath", "shardingCustomJarPath", "jdbcDriverJars", "extraFilesToStage"] :
     compact(split(",", lookup(var.settings, name, "")))
   ])
+
+  # As in trustCertificateKeyStorePassword=projects/P/secrets/S.
+  property_secrets = flatten([for shard in var.shard_list :
+    regexall("=\\s*(projects/[^/\\s]+(?:/locations/[^/\\s]+)?/secrets/[\\w-]+)", "${coalesce(shard.url, " ")}&${coalesce(shard.connectionProperties, " ")}")
+  ])
 }
 
 output "shared" {
@@ -36,7 +41,7 @@ output "shared" {
     input_buckets  = toset([for path in local.inputs : split("/", path)[2] if startswith(path, "gs://")])
     output_buckets = toset([for path in compact([lookup(var.settings, "gcsOutputDirectory", "")]) : split("/", path)[2]])
     secrets = toset([
-      for name in concat(var.shard_list[*].secretManagerUri, local.inputs) : replace(name, "//versions/[^/]+$/", "")
+      for name in concat(var.shard_list[*].secretManagerUri, local.inputs, local.property_secrets) : replace(name, "//versions/[^/]+$/", "")
       if startswith(name, "projects/")
     ])
   }

@@ -19,7 +19,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.LogManager;
+import java.util.regex.Pattern;
 import org.jline.nativ.CLibrary;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ParseResult;
 
@@ -32,6 +34,7 @@ public final class Tideway {
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(9);
   private static final int MAX_PROBLEMS_SHOWN = 100;
   private static final String DEBUG_VARIABLE = "TIDEWAY_DEBUG";
+  private static final Pattern HIGH_CONTROLS = Pattern.compile("[\\x7f-\\x9f]");
 
   private final Map<String, String> environment;
   private final PrintStream out;
@@ -97,7 +100,8 @@ public final class Tideway {
       }
       outcome = execute(parsed.subcommand());
     } catch (CommandLine.ParameterException e) {
-      outcome = failure(ExitStatus.REFUSED, List.of(e.getMessage() + ". See tideway --help."), e);
+      outcome =
+          failure(ExitStatus.REFUSED, List.of(withoutValues(e) + ". See tideway --help."), null);
     } catch (PreflightException e) {
       outcome = failure(ExitStatus.REFUSED, e.problems(), e);
     } catch (LocalStackException e) {
@@ -105,9 +109,21 @@ public final class Tideway {
     } catch (RuntimeException | OutOfMemoryError e) {
       outcome = failure(ExitStatus.FAILED, List.of(TidewayException.describe(e)), e);
     }
-    out.print(json ? Json.write(outcome.summary()) + "\n" : outcome.text());
+    out.print(json ? harmless(Json.write(outcome.summary())) + "\n" : outcome.text());
     out.flush();
     return outcome.status().code;
+  }
+
+  /** The parser quotes the arguments that it has not understood, and one may be a password. */
+  private static String withoutValues(CommandLine.ParameterException failure) {
+    return String.valueOf(failure.getMessage()).replaceFirst("(?s)(=|', ').*", "'");
+  }
+
+  /** JSON leaves these control characters as they are, and some terminals obey them. */
+  private static String harmless(String json) {
+    return HIGH_CONTROLS
+        .matcher(json)
+        .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
   }
 
   private Outcome execute(ParseResult parsed) {
@@ -118,7 +134,7 @@ public final class Tideway {
     return command.action().apply(new Invocation(settings, environment, console, stop));
   }
 
-  private Outcome failure(ExitStatus status, List<String> problems, Throwable cause) {
+  private Outcome failure(ExitStatus status, List<String> problems, @Nullable Throwable cause) {
     problems.stream()
         .limit(MAX_PROBLEMS_SHOWN)
         .forEach(problem -> console.say("tideway: " + problem));
@@ -126,7 +142,7 @@ public final class Tideway {
       console.say(
           "tideway: and " + (problems.size() - MAX_PROBLEMS_SHOWN) + " more, which --json lists.");
     }
-    if (environment.containsKey(DEBUG_VARIABLE)) {
+    if (cause != null && environment.containsKey(DEBUG_VARIABLE)) {
       Throwables.getStackTraceAsString(cause).lines().forEach(console::say);
     }
     return new Outcome(status, Map.of("problems", problems));

@@ -12,10 +12,8 @@ import dev.tideway.copy.TaskQueue;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.Settings;
-import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.Source;
-import dev.tideway.gcp.CloudTaskQueue;
 import dev.tideway.replicate.StreamState;
 import dev.tideway.spanner.Migration;
 import dev.tideway.verify.VerifyPlan;
@@ -33,30 +31,29 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
   /** Plan takes {@code settings}; the others take {@code run}. */
   public record Request(@Nullable String step, @Nullable JsonNode settings, @Nullable String run) {}
 
-  private final Deployment deployment = new Deployment(System.getenv());
-  private final CopyControl control = deployment.openControl();
-  private final TaskQueue queue =
-      new CloudTaskQueue(
-          deployment.environment(),
-          deployment.require(Deployment.QUEUE),
-          deployment.require(Deployment.COPY_URL),
-          deployment.find(Deployment.TASK_ACCOUNT),
-          deployment
-              .find(Deployment.QUEUE_CAPACITY)
-              .map(Integer::parseInt)
-              .orElse(Integer.MAX_VALUE));
-  private final Optional<CopyMetrics> metrics = deployment.openMetrics().map(CopyMetrics::new);
+  private final Deployment deployment;
+  private final CopyControl control;
+  private final TaskQueue queue;
+  private final Optional<CopyMetrics> metrics;
 
   public ControlFunction() {
-    super(Request.class);
+    this(new Deployment(System.getenv()));
+  }
+
+  ControlFunction(Deployment deployment) {
+    super(Request.class, MAX_CALL_BYTES);
+    this.deployment = deployment;
+    this.control = deployment.openControl();
+    this.queue = deployment.openQueue();
+    this.metrics = deployment.openMetrics().map(CopyMetrics::new);
   }
 
   @Override
   Object handle(Request request) {
     return switch (required(request.step(), "step")) {
-      case "plan" -> plan(Deployment.parseSettings(required(request.settings(), "settings")));
-      case "advance" -> advance(required(request.run(), "run"));
-      case "finish" -> thenVerify(control.finish(required(request.run(), "run")));
+      case "plan" -> plan(Argument.parse(required(request.settings(), "settings")));
+      case "advance" -> advance(id(request.run(), "the run"));
+      case "finish" -> thenVerify(control.finish(id(request.run(), "the run")));
       default -> throw new PreflightException("step must be plan, advance or finish.");
     };
   }
@@ -67,31 +64,9 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
     return progress;
   }
 
-  private CopyControl.Planned plan(Settings arguments) {
-    // The copy function knows only the deployment's metadata database, whatever instance a run
-    // writes to.
-    Settings job = deployment.settings().withMetadataPinned().overriddenBy(arguments);
-    if (!job.metadataPath().equals(deployment.settings().metadataPath())) {
-      throw new PreflightException(
-          "This deployment keeps its state in "
-              + deployment.settings().metadataPath()
-              + ". Leave projectId, metadataInstance and metadataDatabase out of the argument.");
-    }
-    if (!deployment
-        .settings()
-        .overriddenBy(job.withoutSecrets())
-        .asMap()
-        .entrySet()
-        .containsAll(job.asMap().entrySet())) {
-      throw new PreflightException(
-          "The argument holds a password in plain text, which would have to be stored to reach the copy functions. Give its name in Secret Manager, or encrypt it and give KMSEncryptionKey.");
-    }
-    if (!job.find(SourceSettings.DISABLED_ALGORITHMS)
-        .equals(deployment.settings().find(SourceSettings.DISABLED_ALGORITHMS))) {
-      throw new PreflightException(
-          "disabledAlgorithms holds for a whole process. Set it in the deployment, and leave it out of the argument.");
-    }
-    arguments.notice().ifPresent(LOG::info);
+  private CopyControl.Planned plan(Settings argument) {
+    Settings job = Argument.over(deployment.settings(), argument);
+    argument.notice().ifPresent(LOG::info);
     if (job.onlyVerifies()) {
       job = StreamState.namingItsStream(deployment.openMetadata(), job);
     }

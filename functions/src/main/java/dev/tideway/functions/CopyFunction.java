@@ -6,6 +6,7 @@ import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyTask;
 import dev.tideway.copy.CopyWorker;
 import dev.tideway.core.OutageException;
+import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.spanner.Migration;
 import dev.tideway.verify.Comparison;
@@ -18,6 +19,9 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Copies the key ranges that a task names. */
 public final class CopyFunction extends JsonFunction<CopyTask> {
+  /** Far above what the ledger puts in one task. */
+  private static final int MAX_RANGES = 1000;
+
   /** Far longer than a task, so that nothing is closed under one. */
   private static final Duration KEEP_UNUSED = Duration.ofHours(1);
 
@@ -27,23 +31,32 @@ public final class CopyFunction extends JsonFunction<CopyTask> {
   /** Each running task holds a read lock, so the write lock is free once all have ended. */
   private final ReadWriteLock running = new ReentrantReadWriteLock();
 
-  private final Deployment deployment = new Deployment(System.getenv());
-  private final CopyControl control = deployment.openControl();
+  private final Deployment deployment;
+  private final CopyControl control;
   private final Map<String, Loaded> byPlan = new ConcurrentHashMap<>();
 
   /** Schemas and plug-ins, which outlast a task. */
   private record Loaded(Migration migration, CopyWorker worker, Stopwatch unused) {}
 
   public CopyFunction() {
-    super(CopyTask.class);
+    this(new Deployment(System.getenv()));
     Runtime.getRuntime().addShutdownHook(new Thread(this::handRangesBack));
+  }
+
+  CopyFunction(Deployment deployment) {
+    super(CopyTask.class, MAX_CALL_BYTES);
+    this.deployment = deployment;
+    this.control = deployment.openControl();
   }
 
   @Override
   Object handle(CopyTask task) {
     task.refuseIfNewer();
-    required(task.ranges(), "ranges");
-    Loaded loaded = load(control.brief(required(task.run(), "run")));
+    if (required(task.ranges(), "ranges").size() > MAX_RANGES) {
+      throw new PreflightException("A task may name at most " + MAX_RANGES + " ranges.");
+    }
+    task.ranges().forEach(range -> id(range, "a range"));
+    Loaded loaded = load(control.brief(id(task.run(), "the run")));
     if (!running.readLock().tryLock()) {
       throw new OutageException("This instance is stopping.", null);
     }

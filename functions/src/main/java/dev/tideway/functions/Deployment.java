@@ -1,23 +1,27 @@
 package dev.tideway.functions;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.io.Resources;
 import dev.tideway.copy.CopyControl;
+import dev.tideway.copy.TaskQueue;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.Surroundings;
 import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.CopySettings;
+import dev.tideway.core.settings.ReplicateSettings;
+import dev.tideway.core.settings.Setting;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.gcp.CloudMetrics;
+import dev.tideway.gcp.CloudTaskQueue;
 import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.gcp.ShardTopics;
 import dev.tideway.spanner.Migration;
@@ -27,7 +31,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** What a deployment tells its components, through environment variables. */
@@ -75,7 +78,7 @@ public final class Deployment {
 
   Deployment(Map<String, String> environment) {
     this.environment = environment;
-    this.settings = parseSettings(Json.read(require(SETTINGS), JsonNode.class));
+    this.settings = Argument.parse(Json.read(require(SETTINGS), JsonNode.class));
     SourceSettings.configureTls(settings);
     this.surroundings = GoogleCloud.surroundings(environment);
     this.metadata =
@@ -94,27 +97,6 @@ public final class Deployment {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  /** From a JSON object, whose values may be text, numbers, booleans or lists of them. */
-  static Settings parseSettings(JsonNode object) {
-    if (!object.isObject()) {
-      throw new PreflightException(
-          "The settings must be a JSON object, such as {\"databaseId\": \"shop\"}.");
-    }
-    Map<String, String> given = new TreeMap<>();
-    for (Map.Entry<String, JsonNode> member : object.properties()) {
-      JsonNode value = member.getValue();
-      if (value.isObject()) {
-        throw new PreflightException(member.getKey() + " must be a single value, not an object.");
-      }
-      given.put(
-          member.getKey(),
-          value.isArray()
-              ? value.valueStream().map(JsonNode::asText).collect(joining(","))
-              : value.isNull() ? "" : value.asText());
-    }
-    return Settings.parse(given);
   }
 
   Map<String, String> environment() {
@@ -153,25 +135,38 @@ public final class Deployment {
     return new CopyControl(openMetadata(), surroundings.files());
   }
 
+  TaskQueue openQueue() {
+    return new CloudTaskQueue(
+        environment,
+        require(QUEUE),
+        require(COPY_URL),
+        find(TASK_ACCOUNT),
+        find(QUEUE_CAPACITY).map(Integer::parseInt).orElse(Integer.MAX_VALUE));
+  }
+
   Migration openForCopy(Settings job) {
-    return open(job, job.copyDeadLetterDirectory(), ConnectionLimits.forCopy(job));
+    requireBucket(Catalog.OUTPUT_DIRECTORY, job.get(Catalog.OUTPUT_DIRECTORY));
+    job.find(CopySettings.AVRO_DIRECTORY)
+        .ifPresent(path -> requireBucket(CopySettings.AVRO_DIRECTORY, path));
+    return new Migration(job, surroundings, ConnectionLimits.forCopy(job));
   }
 
   Migration openForReplication() {
+    requireBucket(ReplicateSettings.DEAD_LETTER_DIRECTORY, settings.replicateDeadLetterDirectory());
     // Only a person starts a new epoch. A poller that did would start one at each of its own
     // restarts.
-    return open(
+    return new Migration(
         settings.without(Catalog.RESTART),
-        settings.replicateDeadLetterDirectory(),
+        surroundings,
         ConnectionLimits.forReplication(
             settings, Integer.parseInt(find(SHARD_PROCESSES).orElse("1"))));
   }
 
-  private Migration open(Settings job, String deadLetterDirectory, ConnectionLimits connections) {
-    if (isOnCloudRun() && !FileStore.isBucketPath(deadLetterDirectory)) {
+  private void requireBucket(Setting<String> setting, String directory) {
+    if (isOnCloudRun() && !FileStore.isBucketPath(directory)) {
       throw new PreflightException(
-          "outputDirectory and deadLetterQueueDirectory must be gs:// paths here: rejected rows on a Cloud Run disk would vanish with it.");
+          setting.name()
+              + " must be a gs:// path here: rows on a Cloud Run disk would vanish with it.");
     }
-    return new Migration(job, surroundings, connections);
   }
 }

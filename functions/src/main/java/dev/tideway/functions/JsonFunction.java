@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.cloud.functions.HttpFunction;
 import com.google.cloud.functions.HttpRequest;
 import com.google.cloud.functions.HttpResponse;
+import com.google.common.base.Ascii;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.Json;
+import dev.tideway.core.Names;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
@@ -23,14 +26,20 @@ import org.slf4j.LoggerFactory;
 abstract class JsonFunction<T> implements HttpFunction {
   private static final Logger LOG = LoggerFactory.getLogger(JsonFunction.class);
 
-  /** Above Pub/Sub's largest message, in base64. */
-  private static final int MAX_REQUEST_BYTES = 16 << 20;
+  /** As much as Cloud Tasks sends, and more than a workflow can hold. */
+  static final int MAX_CALL_BYTES = 1 << 20;
+
+  /** A workflow must hold the answer within 512 KB. */
+  private static final int MAX_PROBLEM_LENGTH = 2000;
 
   private static final int MAX_PROBLEMS = 100;
 
   private final Class<T> requestType;
 
-  JsonFunction(Class<T> requestType) {
+  private final int maxBytes;
+
+  JsonFunction(Class<T> requestType, int maxBytes) {
+    this.maxBytes = maxBytes;
     this.requestType = requestType;
   }
 
@@ -43,7 +52,7 @@ abstract class JsonFunction<T> implements HttpFunction {
       answer = handle(parse(request));
     } catch (PreflightException e) {
       LOG.error("Refused: {}", e.getMessage());
-      answer = failure(response, 400, e.problems().stream().limit(MAX_PROBLEMS).toList());
+      answer = failure(response, 400, e.problems());
     } catch (TidewayException e) {
       LOG.error("Failed: {}", e.getMessage());
       answer =
@@ -57,9 +66,9 @@ abstract class JsonFunction<T> implements HttpFunction {
   }
 
   private T parse(HttpRequest request) throws IOException {
-    byte[] body = request.getInputStream().readNBytes(MAX_REQUEST_BYTES + 1);
-    if (!request.getMethod().equals("POST") || body.length > MAX_REQUEST_BYTES) {
-      throw new PreflightException("Expected a POST of at most " + MAX_REQUEST_BYTES + " bytes.");
+    byte[] body = request.getInputStream().readNBytes(maxBytes + 1);
+    if (!request.getMethod().equals("POST") || body.length > maxBytes) {
+      throw new PreflightException("Expected a POST of at most " + maxBytes + " bytes.");
     }
     try {
       return Json.read(new String(body, UTF_8), requestType);
@@ -75,8 +84,24 @@ abstract class JsonFunction<T> implements HttpFunction {
     return member;
   }
 
+  /** A run's or a range's id, which becomes part of the names of records and files. */
+  @CanIgnoreReturnValue
+  static String id(@Nullable String member, String name) {
+    String id = required(member, name);
+    if (!Names.isRandom(id)) {
+      throw new PreflightException(
+          "The id of " + name + " must be 16 hex digits, as the plan gave it.");
+    }
+    return id;
+  }
+
   private static Object failure(HttpResponse response, int status, List<String> problems) {
     response.setStatusCode(status);
-    return Map.of("problems", problems);
+    return Map.of(
+        "problems",
+        problems.stream()
+            .limit(MAX_PROBLEMS)
+            .map(problem -> Ascii.truncate(problem, MAX_PROBLEM_LENGTH, "..."))
+            .toList());
   }
 }

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Pub/Sub's push request. */
 public record Push(@Nullable Message message) {
+  /** Above Pub/Sub's largest message, in base64. */
+  static final int MAX_BYTES = 16 << 20;
+
   /** Its data is base64. */
   public record Message(@Nullable String data, @Nullable Map<String, String> attributes) {}
 

@@ -21,10 +21,15 @@ public final class ReplayFunction extends JsonFunction<Push> {
   /** Well below the function's timeout and the subscription's deadline. */
   public static final Duration BUDGET = Duration.ofMinutes(4);
 
-  private final Migration migration = new Deployment(System.getenv()).openForReplication();
+  private final Migration migration;
 
   public ReplayFunction() {
-    super(Push.class);
+    this(new Deployment(System.getenv()));
+  }
+
+  ReplayFunction(Deployment deployment) {
+    super(Push.class, Push.MAX_BYTES);
+    this.migration = deployment.openForReplication();
   }
 
   @Override

@@ -9,7 +9,6 @@ import dev.tideway.gcp.ReplayRequest;
 import dev.tideway.replicate.ChangeReplay;
 import dev.tideway.spanner.Migration;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
@@ -51,18 +50,8 @@ public final class Replays {
   }
 
   public Replay.Summary run(ReplayRequest request) {
-    Map<String, String> attributes = request.attributes();
-    if (attributes.containsKey("eventType")) {
-      String path = "gs://" + attributes.get("bucketId") + "/" + attributes.get("objectId");
-      // A replay writes back the letters that still wait, which must not start the next one.
-      boolean arrived =
-          attributes.get("eventType").equals("OBJECT_FINALIZE")
-              && !attributes.containsKey("overwroteGeneration");
-      boolean ours =
-          path.startsWith(deadLetters.path(DeadLetters.Folder.RETRY) + "/")
-              && !path.endsWith("/")
-              && !path.contains(".temp");
-      return run(arrived && ours ? List.of(path) : List.of());
+    if (request.isNotification()) {
+      return run(request.newFileIn(deadLetters.path(DeadLetters.Folder.RETRY)).stream().toList());
     }
     return switch (Ascii.toLowerCase(request.text().strip())) {
       case "retry" -> run(DeadLetters.Folder.RETRY);

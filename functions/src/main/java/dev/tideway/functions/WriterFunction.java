@@ -10,12 +10,18 @@ import java.util.Map;
  * but 200 brings the batch again.
  */
 public final class WriterFunction extends JsonFunction<Push> {
-  private final Migration migration = new Deployment(System.getenv()).openForReplication();
-  private final BatchMessages messages = new BatchMessages(migration.files(), migration.settings());
-  private final BatchWriter writer = new BatchWriter(migration);
+  private final BatchMessages messages;
+  private final BatchWriter writer;
 
   public WriterFunction() {
-    super(Push.class);
+    this(new Deployment(System.getenv()));
+  }
+
+  WriterFunction(Deployment deployment) {
+    super(Push.class, Push.MAX_BYTES);
+    Migration migration = deployment.openForReplication();
+    this.messages = new BatchMessages(migration.files(), migration.settings());
+    this.writer = new BatchWriter(migration);
   }
 
   @Override

@@ -38,6 +38,11 @@ public final class Names {
     return fingerprint(List.of(UUID.randomUUID().toString()));
   }
 
+  /** Whether {@link #random} could have made it. */
+  public static boolean isRandom(String name) {
+    return name.matches("[0-9a-f]{16}");
+  }
+
   /** The text as one folder's name: itself where that is safe, and percent-encoded where not. */
   public static String folder(String text) {
     String encoded =

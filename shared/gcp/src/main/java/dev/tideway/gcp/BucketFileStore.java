@@ -54,15 +54,15 @@ final class BucketFileStore implements FileStore {
     return call(
         "read",
         path,
-        () ->
-            Optional.ofNullable(storage.get(idOf(path)))
-                .map(
-                    blob -> {
-                      if (blob.getSize() > maxBytes) {
-                        throw FileStore.tooLarge(path, maxBytes);
-                      }
-                      return storage.readAllBytes(blob.getBlobId());
-                    }));
+        () -> find(path, maxBytes).map(blob -> storage.readAllBytes(blob.getBlobId())));
+  }
+
+  private Optional<Blob> find(String path, int maxBytes) {
+    Blob blob = storage.get(idOf(path));
+    if (blob != null && blob.getSize() > maxBytes) {
+      throw FileStore.tooLarge(path, maxBytes);
+    }
+    return Optional.ofNullable(blob);
   }
 
   @Override
@@ -76,9 +76,7 @@ final class BucketFileStore implements FileStore {
         "read",
         path,
         () -> {
-          Blob blob =
-              Optional.ofNullable(storage.get(idOf(path)))
-                  .orElseThrow(() -> FileStore.missing(path));
+          Blob blob = find(path, MAX_DOWNLOAD_BYTES).orElseThrow(() -> FileStore.missing(path));
           blob.downloadTo(target);
           return blob;
         });

@@ -4,13 +4,11 @@ import com.google.cloud.monitoring.v3.MetricServiceSettings;
 import com.google.cloud.opentelemetry.metric.GoogleCloudMetricExporter;
 import com.google.cloud.opentelemetry.metric.MetricConfiguration;
 import com.google.cloud.opentelemetry.metric.MetricDescriptorStrategy;
-import dev.tideway.core.TidewayException;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.sdk.metrics.InstrumentSelector;
 import io.opentelemetry.sdk.metrics.SdkMeterProvider;
 import io.opentelemetry.sdk.metrics.View;
 import io.opentelemetry.sdk.metrics.export.PeriodicMetricReader;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -57,13 +55,8 @@ public final class CloudMetrics {
   private static MetricServiceSettings clientSettings(Map<String, String> environment) {
     MetricServiceSettings.Builder settings = MetricServiceSettings.newBuilder();
     settings.createTimeSeriesSettings().setSimpleTimeoutNoRetriesDuration(PATIENCE);
-    EmulatorChannel.named(environment, EMULATOR_VARIABLE)
-        .ifPresent(emulator -> emulator.point(settings.getStubSettingsBuilder()));
-    try {
-      return settings.build();
-    } catch (IOException e) {
-      throw new TidewayException("Cannot set up Cloud Monitoring: " + e.getMessage(), e);
-    }
+    Clients.useEmulator(environment, EMULATOR_VARIABLE, settings.getStubSettingsBuilder());
+    return Clients.open("Cloud Monitoring", settings::build);
   }
 
   public void set(String metric, Map<String, String> labels, double value) {

@@ -1,8 +1,7 @@
 package dev.tideway.gcp;
 
-import com.google.api.gax.core.NoCredentialsProvider;
 import com.google.api.gax.rpc.ApiException;
-import com.google.api.gax.rpc.ClientSettings;
+import com.google.api.gax.rpc.StubSettings;
 import com.google.cloud.kms.v1.KeyManagementServiceClient;
 import com.google.cloud.kms.v1.KeyManagementServiceSettings;
 import com.google.cloud.secretmanager.v1.SecretManagerServiceClient;
@@ -13,10 +12,8 @@ import dev.tideway.core.OutageException;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Secrets;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -76,11 +73,9 @@ final class CloudSecrets implements Secrets {
     var call = settings.accessSecretVersionSettings();
     call.setRetrySettings(
         call.getRetrySettings().toBuilder().setTotalTimeoutDuration(RETRY_TIME).build());
-    try {
-      return SecretManagerServiceClient.create(direct(settings, SECRETS_VARIABLE).build());
-    } catch (IOException e) {
-      throw new TidewayException("Cannot sign in to Secret Manager: " + e.getMessage(), e);
-    }
+    direct(settings.getStubSettingsBuilder(), SECRETS_VARIABLE);
+    return Clients.open(
+        "Secret Manager", () -> SecretManagerServiceClient.create(settings.build()));
   }
 
   private KeyManagementServiceClient openKms() {
@@ -88,28 +83,19 @@ final class CloudSecrets implements Secrets {
     var call = settings.decryptSettings();
     call.setRetrySettings(
         call.getRetrySettings().toBuilder().setTotalTimeoutDuration(RETRY_TIME).build());
-    try {
-      return KeyManagementServiceClient.create(direct(settings, KMS_VARIABLE).build());
-    } catch (IOException e) {
-      throw new TidewayException("Cannot sign in to Cloud KMS: " + e.getMessage(), e);
-    }
+    direct(settings.getStubSettingsBuilder(), KMS_VARIABLE);
+    return Clients.open("Cloud KMS", () -> KeyManagementServiceClient.create(settings.build()));
   }
 
   /** A trial on the emulator must not reach for production's secrets. */
-  private <B extends ClientSettings.Builder<?, B>> B direct(B settings, String variable) {
-    Optional<EmulatorChannel> emulator = EmulatorChannel.named(environment, variable);
-    if (emulator.isPresent()) {
-      return settings
-          .setTransportChannelProvider(emulator.get().provider())
-          .setCredentialsProvider(NoCredentialsProvider.create());
-    }
-    if (EmulatorChannel.named(environment, "SPANNER_EMULATOR_HOST").isPresent()) {
+  private void direct(StubSettings.Builder<?, ?> client, String variable) {
+    if (Clients.wouldLeaveTrial(environment, variable)) {
       throw new PreflightException(
           "SPANNER_EMULATOR_HOST is set, so Tideway fetches no secret from Google Cloud. Give the value as plain text, or set "
               + variable
               + ".");
     }
-    return settings;
+    Clients.useEmulator(environment, variable, client);
   }
 
   private static TidewayException failure(String what, ApiException cause, String remedy) {

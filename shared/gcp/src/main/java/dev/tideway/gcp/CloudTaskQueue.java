@@ -1,6 +1,5 @@
 package dev.tideway.gcp;
 
-import com.google.api.gax.core.NoCredentialsProvider;
 import com.google.api.gax.rpc.AlreadyExistsException;
 import com.google.api.gax.rpc.ApiException;
 import com.google.api.gax.rpc.StatusCode;
@@ -17,7 +16,6 @@ import dev.tideway.copy.TaskQueue;
 import dev.tideway.core.Json;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -70,17 +68,8 @@ public final class CloudTaskQueue implements TaskQueue, AutoCloseable {
             settings.getTaskSettings().getRetrySettings().toBuilder()
                 .setTotalTimeoutDuration(RETRY_TIME)
                 .build());
-    EmulatorChannel.named(environment, EMULATOR_VARIABLE)
-        .ifPresent(
-            emulator ->
-                settings
-                    .setTransportChannelProvider(emulator.provider())
-                    .setCredentialsProvider(NoCredentialsProvider.create()));
-    try {
-      this.client = CloudTasksClient.create(settings.build());
-    } catch (IOException e) {
-      throw new TidewayException("Cannot sign in to Cloud Tasks: " + e.getMessage(), e);
-    }
+    Clients.useEmulator(environment, EMULATOR_VARIABLE, settings.getStubSettingsBuilder());
+    this.client = Clients.open("Cloud Tasks", () -> CloudTasksClient.create(settings.build()));
   }
 
   @Override

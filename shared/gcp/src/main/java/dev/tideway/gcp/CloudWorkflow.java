@@ -12,7 +12,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -52,20 +51,14 @@ public final class CloudWorkflow implements AutoCloseable {
     runs.createExecutionSettings().setSimpleTimeoutNoRetriesDuration(TIMEOUT);
     runs.getExecutionSettings().setSimpleTimeoutNoRetriesDuration(TIMEOUT);
     runs.cancelExecutionSettings().setSimpleTimeoutNoRetriesDuration(CANCEL_TIMEOUT);
-    Optional<EmulatorChannel> emulator = EmulatorChannel.named(environment, EMULATOR_VARIABLE);
-    if (emulator.isPresent()) {
-      emulator.get().point(definitions.getStubSettingsBuilder());
-      emulator.get().point(runs.getStubSettingsBuilder());
-    } else if (EmulatorChannel.named(environment, "SPANNER_EMULATOR_HOST").isPresent()) {
+    if (Clients.wouldLeaveTrial(environment, EMULATOR_VARIABLE)) {
       throw new PreflightException(
           "SPANNER_EMULATOR_HOST is set, so Tideway starts nothing in Google Cloud. Unset it, or use --runner=emulators.");
     }
-    try {
-      workflows = WorkflowsClient.create(definitions.build());
-      executions = ExecutionsClient.create(runs.build());
-    } catch (IOException e) {
-      throw new TidewayException("Cannot sign in to Workflows: " + e.getMessage(), e);
-    }
+    Clients.useEmulator(environment, EMULATOR_VARIABLE, definitions.getStubSettingsBuilder());
+    Clients.useEmulator(environment, EMULATOR_VARIABLE, runs.getStubSettingsBuilder());
+    workflows = Clients.open("Workflows", () -> WorkflowsClient.create(definitions.build()));
+    executions = Clients.open("Workflows", () -> ExecutionsClient.create(runs.build()));
   }
 
   /** Empty when there is no such workflow. */

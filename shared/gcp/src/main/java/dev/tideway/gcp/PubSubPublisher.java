@@ -7,8 +7,6 @@ import com.google.protobuf.ByteString;
 import com.google.pubsub.v1.PublishRequest;
 import com.google.pubsub.v1.PubsubMessage;
 import dev.tideway.core.OutageException;
-import dev.tideway.core.TidewayException;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -32,13 +30,8 @@ public final class PubSubPublisher {
         call.getRetrySettings().toBuilder().setTotalTimeoutDuration(RETRY_TIME).build());
     call.setBatchingSettings(call.getBatchingSettings().toBuilder().setIsEnabled(false).build());
     endpoint.ifPresent(settings::setEndpoint);
-    EmulatorChannel.named(environment, EMULATOR_VARIABLE)
-        .ifPresent(emulator -> emulator.point(settings));
-    try {
-      this.stub = settings.build().createStub();
-    } catch (IOException e) {
-      throw new TidewayException("Cannot sign in to Pub/Sub: " + e.getMessage(), e);
-    }
+    Clients.useEmulator(environment, EMULATOR_VARIABLE, settings);
+    this.stub = Clients.open("Pub/Sub", () -> settings.build().createStub());
   }
 
   public void publish(String topic, ReplayRequest request) {

@@ -12,7 +12,6 @@ import dev.tideway.core.Threads;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -54,13 +53,8 @@ public final class RetryTriggers implements AutoCloseable {
 
   private static SubscriberStub connect(Map<String, String> environment) {
     SubscriberStubSettings.Builder settings = SubscriberStubSettings.newBuilder();
-    EmulatorChannel.named(environment, PubSubPublisher.EMULATOR_VARIABLE)
-        .ifPresent(emulator -> emulator.point(settings));
-    try {
-      return settings.build().createStub();
-    } catch (IOException e) {
-      throw new TidewayException("Cannot sign in to Pub/Sub: " + e.getMessage(), e);
-    }
+    Clients.useEmulator(environment, PubSubPublisher.EMULATOR_VARIABLE, settings);
+    return Clients.open("Pub/Sub", () -> settings.build().createStub());
   }
 
   private void repeat(Duration pause, Runnable work) {
@@ -95,8 +89,9 @@ public final class RetryTriggers implements AutoCloseable {
                       .setMaxMessages(100)
                       .build())
               .getReceivedMessagesList()) {
-        if (received.getMessage().containsAttributes("eventType")) {
-          replay.accept(new ReplayRequest("", received.getMessage().getAttributesMap()));
+        var request = new ReplayRequest("", received.getMessage().getAttributesMap());
+        if (request.isNotification()) {
+          replay.accept(request);
         }
         stub.acknowledgeCallable()
             .call(

@@ -22,7 +22,7 @@ final class TableChecks {
     if (table.source().has(SourceTable.Trait.NO_TRANSACTIONS)) {
       problems.add(
           "Source table %s has no transactions, so a shard could be left half written. Run: ALTER TABLE %s ENGINE=InnoDB"
-              .formatted(name, name));
+              .formatted(name, name.matches("\\w+") ? name : "`" + name.replace("`", "``") + "`"));
     }
     for (ColumnMapping column : table.columns()) {
       SourceColumn source = column.source();

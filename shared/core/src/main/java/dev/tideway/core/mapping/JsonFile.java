@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -77,6 +78,12 @@ final class JsonFile {
     Throwable root = Throwables.getRootCause(e);
     if (root instanceof JsonEOFException) {
       return "malformed JSON: the file ends before a brace, bracket or quote is closed.";
+    }
+    if (root instanceof StreamConstraintsException) {
+      return "it nests more than 1000 deep, or has a name, text or number far longer than any schema's.";
+    }
+    if (String.valueOf(root.getMessage()).startsWith("Invalid UTF-8")) {
+      return "this is not UTF-8 text. Save the file as UTF-8.";
     }
     if (root instanceof UnrecognizedPropertyException unknown) {
       return "unknown member %s. Expected one of %s."

@@ -1,5 +1,7 @@
 package dev.tideway.core.mapping;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import java.util.Map;
 import java.util.Set;
 
@@ -14,7 +16,9 @@ import java.util.Set;
 public record Renames(Map<String, String> renamed, Set<String> dropped, Set<String> added) {
   public static final Renames NONE = of(Map.of());
 
+  /** A space around a name may count in the source, but never in Spanner. */
   static Renames of(Map<String, String> renamed) {
-    return new Renames(renamed, Set.of(), Set.of());
+    return new Renames(
+        ImmutableMap.copyOf(Maps.transformValues(renamed, String::strip)), Set.of(), Set.of());
   }
 }

@@ -10,21 +10,26 @@ import dev.tideway.core.value.ValueException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Loads a class from users' JARs. They see Tideway's libraries, as they saw the templates'. */
 final class Plugins {
   private Plugins() {}
 
-  /** Empty when neither setting is given. */
-  static <T> Optional<T> load(
+  /** An interface that users implement, and the settings that name their class. */
+  record Kind<T>(
       Class<T> type,
-      Settings settings,
+      BiConsumer<T, String> init,
       Setting<List<String>> jars,
       Setting<String> className,
-      StagedFiles staged,
-      Consumer<T> init) {
+      Setting<String> parameters) {}
+
+  /** Empty when the settings name none. */
+  static <T> Optional<T> load(Kind<T> kind, Settings settings, StagedFiles staged) {
+    Class<T> type = kind.type();
+    Setting<List<String>> jars = kind.jars();
+    Setting<String> className = kind.className();
     if (settings.find(jars).isEmpty() && settings.find(className).isEmpty()) {
       return Optional.empty();
     }
@@ -42,7 +47,7 @@ final class Plugins {
                 .formatted(name, type.getSimpleName(), className.name()));
       }
       T plugin = type.cast(found.getConstructor().newInstance());
-      init.accept(plugin);
+      kind.init().accept(plugin, staged.redirect(settings.find(kind.parameters()).orElse("")));
       return Optional.of(plugin);
     } catch (ClassNotFoundException e) {
       throw new PreflightException(

@@ -12,6 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The user's shard fetcher. */
 public final class ShardFetcher {
+  private static final Plugins.Kind<IShardIdFetcher> KIND =
+      new Plugins.Kind<>(
+          IShardIdFetcher.class,
+          IShardIdFetcher::init,
+          ReplicateSettings.FETCHER_JARS,
+          ReplicateSettings.FETCHER_CLASS,
+          ReplicateSettings.FETCHER_PARAMETERS);
+
   private final IShardIdFetcher plugin;
 
   private ShardFetcher(IShardIdFetcher plugin) {
@@ -19,17 +27,7 @@ public final class ShardFetcher {
   }
 
   public static Optional<ShardFetcher> load(Settings settings, StagedFiles staged) {
-    return Plugins.load(
-            IShardIdFetcher.class,
-            settings,
-            ReplicateSettings.FETCHER_JARS,
-            ReplicateSettings.FETCHER_CLASS,
-            staged,
-            plugin ->
-                plugin.init(
-                    staged.redirect(
-                        settings.find(ReplicateSettings.FETCHER_PARAMETERS).orElse(""))))
-        .map(ShardFetcher::new);
+    return Plugins.load(KIND, settings, staged).map(ShardFetcher::new);
   }
 
   /** What the plug-in threw is the exception's cause. */

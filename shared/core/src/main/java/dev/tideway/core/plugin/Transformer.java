@@ -31,6 +31,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transformer {
   private static final String INSERT = "INSERT";
+  private static final Plugins.Kind<ISpannerMigrationTransformer> KIND =
+      new Plugins.Kind<>(
+          ISpannerMigrationTransformer.class,
+          ISpannerMigrationTransformer::init,
+          MappingSettings.TRANSFORMER_JARS,
+          MappingSettings.TRANSFORMER_CLASS,
+          MappingSettings.TRANSFORMER_PARAMETERS);
 
   private final ISpannerMigrationTransformer plugin;
 
@@ -39,17 +46,7 @@ public final class Transformer {
   }
 
   public static Optional<Transformer> load(Settings settings, StagedFiles staged) {
-    return Plugins.load(
-            ISpannerMigrationTransformer.class,
-            settings,
-            MappingSettings.TRANSFORMER_JARS,
-            MappingSettings.TRANSFORMER_CLASS,
-            staged,
-            plugin ->
-                plugin.init(
-                    staged.redirect(
-                        settings.find(MappingSettings.TRANSFORMER_PARAMETERS).orElse(""))))
-        .map(Transformer::new);
+    return Plugins.load(KIND, settings, staged).map(Transformer::new);
   }
 
   /** Differs when its code does. */

@@ -1,9 +1,7 @@
 package dev.tideway.core.settings;
 
-import com.google.common.base.Splitter;
-import com.google.common.collect.Maps;
+import com.google.common.collect.ImmutableList;
 import com.google.common.net.InetAddresses;
-import com.google.common.primitives.Ints;
 import com.typesafe.config.ConfigList;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
@@ -20,6 +18,17 @@ import java.util.TreeMap;
 /** What {@code sourceConfigURL} names: a file in any of the templates' shapes, or one database. */
 public final class ConnectionFile {
   private static final int MAX_ID_LENGTH = 255;
+
+  /** Their absence is no error, so a misspelt one would go unnoticed. */
+  private static final ImmutableList<String> OPTIONAL_MEMBERS =
+      ImmutableList.of(
+          "logicalShardId",
+          "port",
+          "password",
+          "secretManagerUri",
+          "namespace",
+          "url",
+          "connectionProperties");
 
   private final String path;
   private final Settings settings;
@@ -80,6 +89,7 @@ public final class ConnectionFile {
     if (HoconFile.member(parent, name).orElse(null) instanceof ConfigList entries) {
       for (ConfigValue entry : entries) {
         if (entry instanceof ConfigObject object) {
+          checkSpelling(object);
           objects.add(object);
         } else {
           problem(entry, "each entry of " + name + " must be an object in braces.");
@@ -89,21 +99,39 @@ public final class ConnectionFile {
     return objects;
   }
 
+  /** The templates' files have members that Tideway has no use for, so only slips are refused. */
+  private void checkSpelling(ConfigObject entry) {
+    for (String known : OPTIONAL_MEMBERS) {
+      if (HoconFile.member(entry, known).isEmpty()) {
+        entry.forEach(
+            (name, value) -> {
+              if (Spelling.isSlipFor(name, known) && !name.equalsIgnoreCase("host")) {
+                problem(value, "unknown member " + name + ". Did you mean " + known + "?");
+              }
+            });
+      }
+    }
+  }
+
   private void add(ConfigObject host, ConfigObject database, String idName) {
     String id = text(database, idName).strip();
     if (id.length() > MAX_ID_LENGTH) {
       problem(database, idName + " is longer than " + MAX_ID_LENGTH + " characters.");
     }
     if (!shards.isEmpty() && (id.isEmpty() || shards.containsKey(""))) {
-      findings.problem(
-          HoconFile.place(path, database.origin())
-              + ": "
-              + idName
+      problem(
+          database,
+          idName
               + " is missing here or from an earlier shard. With several shards, each needs its own.");
     } else if (shards.containsKey(id)) {
       problem(database, idName + " " + id + " is used twice. Give each shard its own.");
     }
     String namespace = text(host, "namespace").strip();
+    Optional<JdbcUrl.Parts> url = url(database);
+    String password = password(host);
+    Map<String, String> properties =
+        new LinkedHashMap<>(url.map(JdbcUrl.Parts::properties).orElse(Map.of()));
+    properties.putAll(properties(host));
     shards.put(
         id,
         new ShardConfig(
@@ -111,22 +139,34 @@ public final class ConnectionFile {
             host(host) + port(host),
             required(database, "dbName"),
             namespace.isEmpty() ? settings.find(SourceSettings.NAMESPACE).orElse("") : namespace,
-            url(database),
+            url.map(JdbcUrl.Parts::bare),
             vault.reveal(required(host, "user")),
-            vault.reveal(password(host)),
-            properties(host)));
+            vault.reveal(
+                password.isEmpty() ? url.map(JdbcUrl.Parts::password).orElse("") : password),
+            DriverProperties.revealed(properties, vault)));
   }
 
-  /** Only its driver knows how another database's URL is made. */
-  private Optional<String> url(ConfigObject entry) {
-    String url =
-        settings.sourceType().equals(SourceSettings.ANY_DATABASE)
-            ? required(entry, "url")
-            : text(entry, "url").strip();
-    if (!url.isEmpty() && !JdbcUrl.isOne(url)) {
-      problem(entry, "url must start with jdbc:.");
+  /**
+   * A bundled driver's URL is taken apart, as the driver may quote it, or prefer its properties to
+   * Tideway's. Only its driver knows how another database's is made.
+   */
+  private Optional<JdbcUrl.Parts> url(ConfigObject entry) {
+    boolean opaque = settings.sourceType().equals(SourceSettings.ANY_DATABASE);
+    String url = opaque ? required(entry, "url") : text(entry, "url").strip();
+    if (!JdbcUrl.isOne(url)) {
+      if (!url.isEmpty()) {
+        problem(entry, "url must start with jdbc:.");
+      }
+      return Optional.empty();
     }
-    return Optional.of(url).filter(JdbcUrl::isOne);
+    Optional<JdbcUrl.Parts> parts = Optional.empty();
+    if (JdbcUrl.schemeOf(url).equals(Optional.of(settings.sourceType()))) {
+      parts = JdbcUrl.parse(url);
+      if (parts.isEmpty() && JdbcUrl.holdsSecret(url)) {
+        problem(entry, "url seems to hold a password. Give that as password or secretManagerUri.");
+      }
+    }
+    return parts.or(() -> Optional.of(new JdbcUrl.Parts(url, "", "", "", "", Map.of())));
   }
 
   private String password(ConfigObject entry) {
@@ -153,55 +193,21 @@ public final class ConnectionFile {
 
   private String port(ConfigObject entry) {
     String text = text(entry, "port").strip();
-    Integer port = Ints.tryParse(text);
-    if (port != null && port > 0 && port <= 65_535) {
-      return ":" + port;
-    }
-    if (!text.isEmpty()) {
+    Optional<Integer> port = Setting.wholeNumber(text, 1, 65_535);
+    if (port.isEmpty() && !text.isEmpty()) {
       problem(entry, "port must be a number from 1 to 65535.");
     }
-    return "";
+    return port.map(number -> ":" + number).orElse("");
   }
 
   private Map<String, String> properties(ConfigObject entry) {
-    String text = text(entry, "connectionProperties");
-    Optional<Map<String, String>> properties = properties(text);
+    var properties = DriverProperties.ofEntry(text(entry, "connectionProperties"));
     if (properties.isEmpty()) {
       problem(
           entry,
           "connectionProperties must be name=value pairs, separated by & or by line breaks.");
     }
-    // The copy template's form is part of a URL. There a plus sign is rarely meant as a space.
-    return isLines(text)
-        ? properties.orElse(Map.of())
-        : Maps.transformValues(
-            properties.orElse(Map.of()), value -> JdbcUrl.decode(value.replace("+", "%2B")));
-  }
-
-  /**
-   * The copy template separates properties with ampersands, the reverse one with line breaks. Empty
-   * if malformed.
-   */
-  static Optional<Map<String, String>> properties(String text) {
-    Map<String, String> properties = new LinkedHashMap<>();
-    for (String pair :
-        Splitter.onPattern(isLines(text) ? "\\R" : "&")
-            .trimResults()
-            .omitEmptyStrings()
-            .split(text)) {
-      List<String> sides = Splitter.on('=').limit(2).trimResults().splitToList(pair);
-      if (!pair.startsWith("#")) {
-        if (sides.size() < 2) {
-          return Optional.empty();
-        }
-        properties.put(sides.get(0), sides.get(1));
-      }
-    }
-    return Optional.of(properties);
-  }
-
-  private static boolean isLines(String text) {
-    return text.strip().lines().count() > 1;
+    return properties.orElse(Map.of());
   }
 
   private String required(ConfigObject entry, String name) {
@@ -213,7 +219,7 @@ public final class ConnectionFile {
   }
 
   private String text(ConfigObject entry, String name) {
-    return HoconFile.member(entry, name).map(value -> HoconFile.text(path, name, value)).orElse("");
+    return HoconFile.textOf(path, entry, name);
   }
 
   private void problem(ConfigValue where, String message) {

@@ -1,5 +1,7 @@
 package dev.tideway.core.settings;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import java.util.List;
@@ -11,9 +13,7 @@ public final class CopySettings {
               "tables",
               "A,B",
               "The source tables to copy. Default: every table that Spanner has too.")
-          .map(
-              text ->
-                  Splitter.onPattern("[,:]").trimResults().omitEmptyStrings().splitToList(text));
+          .map(CopySettings::names);
   public static final Setting<Integer> PARTITIONS =
       Setting.number(
               "numPartitions", 0, 100_000, "Key ranges per table and shard; 0 lets Tideway choose.")
@@ -63,4 +63,11 @@ public final class CopySettings {
           AVRO_DIRECTORY);
 
   private CopySettings() {}
+
+  private static List<String> names(String text) {
+    List<String> names =
+        Splitter.onPattern("[,:]").trimResults().omitEmptyStrings().splitToList(text);
+    checkArgument(!names.isEmpty(), "names, separated by commas");
+    return names;
+  }
 }

@@ -1,7 +1,6 @@
 package dev.tideway.core.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigIncludeContext;
@@ -9,6 +8,7 @@ import com.typesafe.config.ConfigIncluder;
 import com.typesafe.config.ConfigIncluderClasspath;
 import com.typesafe.config.ConfigIncluderFile;
 import com.typesafe.config.ConfigIncluderURL;
+import com.typesafe.config.ConfigList;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigParseOptions;
@@ -18,17 +18,19 @@ import dev.tideway.core.PreflightException;
 import dev.tideway.core.store.FileStore;
 import java.io.File;
 import java.net.URL;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a user's JSON or HOCON file. Its errors never quote the text, which may hold passwords. */
 public final class HoconFile {
-  private static final int MAX_BYTES = 16 << 20;
+  private static final int MAX_BYTES = 4 << 20;
+  private static final int MAX_EXPANDED_CHARACTERS = 64 << 20;
+  private static final int MAX_DEPTH = 100;
   private static final Pattern BARE_LIST = Pattern.compile("(?:[\\s\\uFEFF]++|(?:#|//).*+)*+\\[");
 
   private HoconFile() {}
@@ -44,19 +46,58 @@ public final class HoconFile {
   }
 
   private static ConfigObject parse(FileStore files, String path, UnaryOperator<String> wrap) {
-    byte[] bytes = files.require(path, MAX_BYTES);
+    if (JdbcUrl.isOne(path)) {
+      throw new PreflightException(
+          "A file is needed here, not a jdbc: URL. Check sourceConfigURL and sourceDbDialect.");
+    }
+    String text = wrap.apply(HoconText.of(path, files.require(path, MAX_BYTES)));
     try {
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       var options =
           ConfigParseOptions.defaults()
               .setOriginDescription(path)
               .setIncluder(new NoIncludes(path));
-      return ConfigFactory.parseString(wrap.apply(text), options).resolve().root();
-    } catch (CharacterCodingException e) {
-      throw new PreflightException(path + " is not UTF-8 text. Save it as UTF-8.");
+      Config parsed = ConfigFactory.parseString(text, options);
+      if (!parsed.isResolved() && Expansion.of(parsed.root(), text) > MAX_EXPANDED_CHARACTERS) {
+        throw new PreflightException(
+            "%s: its ${...} could make it larger than the limit of %d characters. Write the values out."
+                .formatted(path, MAX_EXPANDED_CHARACTERS));
+      }
+      ConfigObject root = parsed.resolve().root();
+      check(path, root, 0);
+      return root;
     } catch (ConfigException e) {
       throw new PreflightException(place(path, e.origin()) + ": " + cause(e));
+    } catch (StackOverflowError e) {
+      // The library recurses with no limit of its own.
+      throw tooDeep(path);
     }
+  }
+
+  /** Refuses deep nesting, and names that would be one name without their letter case. */
+  private static void check(String path, ConfigValue value, int depth) {
+    if (depth > MAX_DEPTH) {
+      throw tooDeep(place(path, value.origin()));
+    }
+    if (value instanceof ConfigList items) {
+      items.forEach(item -> check(path, item, depth + 1));
+    } else if (value instanceof ConfigObject object) {
+      Map<String, ConfigValue> folded = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+      object.forEach(
+          (name, member) -> {
+            check(path, member, depth + 1);
+            ConfigValue other = folded.put(name, member);
+            if (other != null && !other.equals(member)) {
+              throw new PreflightException(
+                  "%s: %s is also given in other letter case, on line %d. Spell them alike, or keep one."
+                      .formatted(place(path, member.origin()), name, other.origin().lineNumber()));
+            }
+          });
+    }
+  }
+
+  private static PreflightException tooDeep(String place) {
+    return new PreflightException(
+        "%s: it nests braces, brackets or ${...} more than %d deep.".formatted(place, MAX_DEPTH));
   }
 
   private static String cause(ConfigException e) {
@@ -88,6 +129,11 @@ public final class HoconFile {
                     .filter(name::equalsIgnoreCase)
                     .findFirst()
                     .map(object::get));
+  }
+
+  /** A member's single value, as {@link #text} reads it; empty when there is none. */
+  public static String textOf(String path, ConfigObject object, String name) {
+    return member(object, name).map(value -> text(path, name, value)).orElse("");
   }
 
   /** A single value as it was written, so that 007 stays 007; null reads as empty. */

@@ -1,14 +1,12 @@
 package dev.tideway.core.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.tideway.core.settings.DriverProperties.decode;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
-import com.google.common.collect.Maps;
 import dev.tideway.core.PreflightException;
-import java.net.URLDecoder;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -23,12 +21,14 @@ import org.jspecify.annotations.Nullable;
  * A jdbc: URL in the place of a connection file. Errors never quote it, as it may hold a password.
  */
 final class JdbcUrl {
+  private static final int MAX_LENGTH = 8192;
+
   private static final Pattern SCHEME = Pattern.compile("(?i)jdbc:(\\w+):.*", Pattern.DOTALL);
 
   /** jdbc:name://[user[:password]@]server/database[?a=1&b=2] */
   private static final Pattern WITH_PATH =
       Pattern.compile(
-          "(jdbc:[\\w:]+://)(?:([^:@/?]*)(?::([^/?]*))?@)?([^/?;]*)/([^?]+)(?:\\?(.*))?");
+          "(jdbc:[\\w:]+://)(?:([^:@/?]*)(?::([^/?]*))?@)?([^/?;]*)/([^?;&@]+)(?:\\?(.*))?");
 
   /** jdbc:name://server[;a=1;b={2}] */
   private static final Pattern WITH_SEMICOLONS = Pattern.compile("(jdbc:\\w+://([^/?;@]+))(;.*)?");
@@ -44,18 +44,32 @@ final class JdbcUrl {
   /** In an address: a server and a service, or the two within a descriptor. */
   private static final Pattern SERVICE =
       Pattern.compile(
-          "(?i)(?:(?:\\w+:)?//)?([^/(]+)[/:](.+)|\\(.*?HOST\\s*=\\s*([^)\\s]+).*?(?:SERVICE_NAME|SID)\\s*=\\s*([^)\\s]+).*");
+          "(?i)(?:(?:\\w+:)?//)?([^/(]+)[/:](.+)|\\(.*?HOST\\s*=\\s*([^)\\s]++).*?(?:SERVICE_NAME|SID)\\s*=\\s*([^)\\s]+).*");
 
-  private static final Pattern SECRET = Pattern.compile("(?i)password|pwd|secret|token|(?<!:)@");
+  private static final Pattern SECRET =
+      Pattern.compile(
+          "(?i)(?:pass(?:w|phrase)|pwd|secret|token|(?:api|access|private)_?key)[\\w.]{0,40}\\s*=|pass\\s*=|(?<!:)@");
 
   /** A URL taken apart. What is {@code bare} goes to the driver as a URL. */
-  private record Parts(
+  record Parts(
       String bare,
       String server,
       String database,
       String user,
       String password,
-      Map<String, String> properties) {}
+      Map<String, String> properties) {
+    /** With a user and a password among the properties in their own places. */
+    private Parts withLoginApart() {
+      Map<String, String> rest = new LinkedHashMap<>(properties);
+      return new Parts(
+          bare,
+          server,
+          database,
+          requireNonNullElse(rest.remove("user"), user),
+          requireNonNullElse(rest.remove("password"), password),
+          rest);
+    }
+  }
 
   private JdbcUrl() {}
 
@@ -77,9 +91,7 @@ final class JdbcUrl {
     Parts parts =
         opaque
             ? opaque(url, scheme)
-            : withPath(url)
-                .or(() -> withSemicolons(url))
-                .or(() -> withAddress(url))
+            : parse(url)
                 .orElseThrow(
                     () ->
                         new PreflightException(
@@ -89,23 +101,29 @@ final class JdbcUrl {
           "sourceConfigURL is a URL for %s, but sourceDbDialect is %s. Make them agree."
               .formatted(scheme, settings.sourceType()));
     }
-    Map<String, String> properties = new LinkedHashMap<>(parts.properties);
-    String user = requireNonNullElse(properties.remove("user"), parts.user);
-    String password = requireNonNullElse(properties.remove("password"), parts.password);
+
     return new ShardConfig(
         "",
         parts.server,
         parts.database,
         settings.find(SourceSettings.NAMESPACE).orElse(""),
         Optional.of(parts.bare),
-        vault.reveal(settings.find(SourceSettings.USERNAME).orElse(user)),
-        vault.reveal(settings.find(SourceSettings.PASSWORD).orElse(password)),
-        properties);
+        vault.reveal(settings.find(SourceSettings.USERNAME).orElse(parts.user)),
+        vault.reveal(settings.find(SourceSettings.PASSWORD).orElse(parts.password)),
+        DriverProperties.revealed(parts.properties, vault));
+  }
+
+  /** Empty when it has none of the known forms. */
+  static Optional<Parts> parse(String url) {
+    return withPath(url)
+        .or(() -> withSemicolons(url))
+        .or(() -> withAddress(url))
+        .map(Parts::withLoginApart);
   }
 
   private static Optional<Parts> withPath(String url) {
     return matching(WITH_PATH, url)
-        .filter(parts -> !SECRET.matcher(parts.group(4)).find())
+        .filter(parts -> !SECRET.matcher(parts.group(4) + "/" + parts.group(5)).find())
         .map(
             parts ->
                 new Parts(
@@ -132,7 +150,9 @@ final class JdbcUrl {
                 }
               }
               String database = take(properties, "databaseName", "database");
-              return end < rest.length() || database.isEmpty()
+              return end < rest.length()
+                      || database.isEmpty()
+                      || SECRET.matcher(parts.group(2) + ";" + database).find()
                   ? Optional.empty()
                   : Optional.of(
                       new Parts(
@@ -155,6 +175,7 @@ final class JdbcUrl {
 
   private static Optional<Parts> withAddress(String url) {
     return matching(WITH_ADDRESS, url)
+        .filter(parts -> !SECRET.matcher(parts.group(4)).find())
         .map(
             parts -> {
               String address = parts.group(4);
@@ -187,22 +208,17 @@ final class JdbcUrl {
   }
 
   private static Map<String, String> query(@Nullable String text) {
-    return Maps.transformValues(
-        ConnectionFile.properties(Strings.nullToEmpty(text))
-            .orElseThrow(
-                () ->
-                    new PreflightException(
-                        "What follows the ? in sourceConfigURL must be name=value pairs, separated by &.")),
-        JdbcUrl::decode);
+    return DriverProperties.ofQuery(Strings.nullToEmpty(text))
+        .orElseThrow(
+            () ->
+                new PreflightException(
+                    "What follows the ? in a jdbc: URL must be name=value pairs, separated by &."));
   }
 
   private static Optional<Matcher> matching(Pattern form, String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw new PreflightException("A URL or path may have at most " + MAX_LENGTH + " characters.");
+    }
     return Optional.of(form.matcher(text)).filter(Matcher::matches);
-  }
-
-  /** As drivers decode a URL's values. A stray percent sign stands for itself. */
-  static String decode(@Nullable String text) {
-    return URLDecoder.decode(
-        Strings.nullToEmpty(text).replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
   }
 }

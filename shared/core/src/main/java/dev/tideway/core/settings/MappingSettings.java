@@ -72,7 +72,10 @@ public final class MappingSettings {
             group -> {
               List<String> sides = Splitter.on(',').trimResults().splitToList(group.group(1));
               checkArgument(sides.size() == 2 && !sides.contains(""), expected);
-              pairs.put(sides.get(0), sides.get(1));
+              String earlier = pairs.put(sides.get(0), sides.get(1));
+              checkArgument(
+                  earlier == null || earlier.equals(sides.get(1)),
+                  "pairs that rename each name only once");
             });
     return pairs;
   }

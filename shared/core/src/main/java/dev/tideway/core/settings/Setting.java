@@ -4,12 +4,16 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
-import com.google.common.primitives.Ints;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -35,6 +39,15 @@ public record Setting<T>(
   private static final String PATH = "PATH";
   private static final String PATHS = "PATH,PATH";
   private static final Splitter COMMAS = Splitter.on(',').trimResults().omitEmptyStrings();
+
+  /** With an offset as in +05:30, +0530 or +05. */
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+          .appendPattern("[XXX][X]")
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
 
   static Setting<String> text(String name, String label, String description) {
     return of(name, label, text -> text, description);
@@ -75,13 +88,21 @@ public record Setting<T>(
         name,
         "N",
         text -> {
-          Integer number = Ints.tryParse(text);
-          if (number == null || number < min || number > max) {
-            throw new IllegalArgumentException("a whole number from " + min + " to " + max);
-          }
-          return number;
+          return wholeNumber(text, min, max)
+              .orElseThrow(
+                  () -> new IllegalArgumentException("a whole number from " + min + " to " + max));
         },
         description);
+  }
+
+  /** Programs that write JSON may spell 4 as 4.0, and 1000 as 1e3. */
+  static Optional<Integer> wholeNumber(String text, int min, int max) {
+    return Optional.of(text)
+        .filter(given -> given.matches("[+-]?\\d{1,10}(\\.\\d{1,20})?([eE][+-]?\\d{1,2})?"))
+        .map(BigDecimal::new)
+        .filter(number -> number.compareTo(BigDecimal.valueOf(number.intValue())) == 0)
+        .map(BigDecimal::intValue)
+        .filter(number -> number >= min && number <= max);
   }
 
   static Setting<String> choice(String name, List<String> choices, String description) {
@@ -103,7 +124,7 @@ public record Setting<T>(
         "TIME",
         text -> {
           try {
-            return OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+            return OffsetDateTime.parse(text.replace(' ', 'T'), TIME).toInstant();
           } catch (DateTimeParseException e) {
             throw new IllegalArgumentException(
                 "a time with its zone, such as 2031-04-09T22:15:00Z", e);

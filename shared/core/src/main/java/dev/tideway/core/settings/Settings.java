@@ -7,7 +7,6 @@ import dev.tideway.core.PreflightException;
 import dev.tideway.core.store.FileStore;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,11 +14,14 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Validated, frozen settings. The command line, files and the workflow's argument all end here. */
 public final class Settings {
+  private static final int MAX_GIVEN = 1000;
+  private static final int MAX_QUOTED = 100;
   private final SortedMap<String, String> values;
 
   private final Set<String> ignored;
@@ -36,6 +38,19 @@ public final class Settings {
 
   /** As {@link #parse(Map)}, where a name may come twice, but only with one value. */
   public static Settings parse(Collection<Map.Entry<String, String>> given) {
+    return parse(given, name -> "");
+  }
+
+  /** Each problem starts with what {@code placeOf} gives for its setting's name. */
+  static Settings parse(
+      Collection<Map.Entry<String, String>> given, UnaryOperator<String> placeOf) {
+    if (given.size() > MAX_GIVEN) {
+      throw new PreflightException(
+          placeOf.apply("")
+              + "There are more than "
+              + MAX_GIVEN
+              + " names, so these are no settings.");
+    }
     Findings findings = new Findings();
     SortedMap<String, String> values = new TreeMap<>();
     Set<String> ignored = new TreeSet<>();
@@ -43,15 +58,23 @@ public final class Settings {
       String name = entry.getKey().strip();
       String text = entry.getValue();
       Optional<Setting<?>> known = named(name);
-      if (Needless.is(name, text)) {
+      Consumer<String> problems =
+          problem -> findings.problem(placeOf.apply(entry.getKey()) + problem);
+      if (IgnoredSettings.includes(name, text)) {
         ignored.add(name);
       } else if (known.isPresent()) {
         if (!text.isBlank()) {
-          accept(known.get(), name, text, values, findings);
+          accept(known.get(), name, text, values, problems);
         }
 
       } else {
-        findings.problem("Unknown setting " + name + ". Did you mean " + nearest(name) + "?");
+        problems.accept(
+            "Unknown setting %s. Did you mean %s?"
+                .formatted(
+                    quotable(name),
+                    Spelling.nearest(
+                        name,
+                        Catalog.all().stream().flatMap(setting -> setting.spellings().stream()))));
       }
     }
     findings.refuseIfAnyProblem();
@@ -59,20 +82,27 @@ public final class Settings {
   }
 
   private static void accept(
-      Setting<?> setting, String name, String text, Map<String, String> values, Findings findings) {
+      Setting<?> setting,
+      String name,
+      String text,
+      Map<String, String> values,
+      Consumer<String> problems) {
     try {
       String tidy = setting.tidier().apply(text);
       Object value = setting.parser().apply(tidy);
       String earlier = values.put(setting.name(), tidy);
       if (earlier != null && !setting.parser().apply(earlier).equals(value)) {
-        findings.problem(
+        problems.accept(
             String.join(" or ", setting.spellings())
                 + " is given twice, with different values. Keep one.");
       }
     } catch (IllegalArgumentException e) {
       // A path may be a URL with a password in it.
-      findings.problem(
-          name + " must be " + e.getMessage() + (setting.isPath() ? "." : ", not '" + text + "'."));
+      problems.accept(
+          name
+              + " must be "
+              + e.getMessage()
+              + (setting.isPath() ? "." : ", not '" + quotable(text) + "'."));
     }
   }
 
@@ -82,16 +112,9 @@ public final class Settings {
         .findFirst();
   }
 
-  private static String nearest(String name) {
-    String typed = Ascii.toLowerCase(name);
-    return Catalog.all().stream()
-        .flatMap(setting -> setting.spellings().stream())
-        .min(
-            Comparator.comparing(
-                known ->
-                    LevenshteinDistance.getDefaultInstance()
-                        .apply(typed, Ascii.toLowerCase(known))))
-        .orElseThrow();
+  /** After a wrong delimiter, the next settings are part of the text, a password among them. */
+  private static String quotable(String text) {
+    return Ascii.truncate(text, MAX_QUOTED, "...").replaceFirst("(?s)=.*", "=...");
   }
 
   /** These settings, with those of {@code stronger} in their place. */

@@ -3,8 +3,8 @@ package dev.tideway.core.settings;
 import static java.util.stream.Collectors.joining;
 
 import com.typesafe.config.ConfigList;
+import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValue;
-import dev.tideway.core.PreflightException;
 import dev.tideway.core.store.FileStore;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,14 +14,12 @@ public final class SettingsFile {
   private SettingsFile() {}
 
   public static Settings read(FileStore files, String path) {
+    ConfigObject file = HoconFile.read(files, path);
     Map<String, String> given = new TreeMap<>();
-    HoconFile.read(files, path).forEach((name, value) -> given.put(name, text(path, name, value)));
-    try {
-      return Settings.parse(given);
-    } catch (PreflightException e) {
-      throw new PreflightException(
-          e.problems().stream().map(problem -> path + ": " + problem).toList());
-    }
+    file.forEach((name, value) -> given.put(name, text(path, name, value)));
+    return Settings.parse(
+        given.entrySet(),
+        name -> HoconFile.place(path, file.getOrDefault(name, file).origin()) + ": ");
   }
 
   private static String text(String path, String name, ConfigValue value) {

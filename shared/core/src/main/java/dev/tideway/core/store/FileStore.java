@@ -9,6 +9,9 @@ import java.util.Optional;
 
 /** Whole files, by a path that is {@code gs://} or local. */
 public interface FileStore {
+  /** A function's disk is part of its memory. */
+  int MAX_DOWNLOAD_BYTES = 512 << 20;
+
   /** Empty when there is no such file. A file above {@code maxBytes} is an error. */
   Optional<byte[]> read(String path, int maxBytes);
 
@@ -17,7 +20,7 @@ public interface FileStore {
     return read(path, maxBytes).orElseThrow(() -> missing(path));
   }
 
-  /** Copies a file of any size to this machine. */
+  /** Copies a file to this machine. One above {@link #MAX_DOWNLOAD_BYTES} is an error. */
   void download(String path, Path target);
 
   /** Replaces the file at once, and durably. */

@@ -40,6 +40,9 @@ public final class LocalFileStore implements FileStore {
   @Override
   public void download(String path, Path target) {
     try {
+      if (Files.size(Path.of(path)) > MAX_DOWNLOAD_BYTES) {
+        throw FileStore.tooLarge(path, MAX_DOWNLOAD_BYTES);
+      }
       Files.copy(Path.of(path), target);
     } catch (NoSuchFileException e) {
       throw FileStore.missing(path);

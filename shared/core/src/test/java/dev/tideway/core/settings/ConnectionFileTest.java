@@ -25,7 +25,7 @@ class ConnectionFileTest {
   private static final String KEY = "projects/p/locations/l/keyRings/r/cryptoKeys/k";
 
   /** A secret holds its own name, and a ciphertext its plain text and some padding. */
-  private static final Secrets SECRETS =
+  static final Secrets SECRETS =
       new Secrets() {
         @Override
         public byte[] read(String version) {
@@ -168,6 +168,12 @@ class ConnectionFileTest {
       a {host: h, user: u, dbName: d}, shardConfigs: [${a}, ${a}]               | logicalShardId is missing
       a {logicalShardId: x, host: h, user: u, dbName: d}, shardConfigs: [${a}, ${a}] | x is used twice
       include file("other.conf")                                                | uses include
+          include url("file:///other.conf")                                         | uses include
+          a { include required(classpath("other.conf")) }                           | uses include
+          include "other.conf"                                                      | uses include
+          [{host: h, user: u, dbName: d, conectionProperties: "ssl=true"}]          | Did you mean connectionProperties?
+          [{host: h, user: u, dbName: d, prot: 1}]                                  | Did you mean port?
+          [{host: h, user: u, dbName: d, url: "jdbc:mysql://h/d;password=hunter2"}] | url seems to hold a password
       """)
   void namesTheFileAndTheCauseButNoSecret(String text, String expected) {
     assertThatThrownBy(() -> read(text))
@@ -189,8 +195,10 @@ class ConnectionFileTest {
       jdbc:oracle:thin:@alias |alias|||||{} false
       jdbc:sqlserver://h\\one:1433;DatabaseName=shop;User=u;PASSWORD={a;}}b};trustStore=/x/y; |h\\one:1433|shop||u|a;}b|{trustStore=/x/y} true
       jdbc:sqlserver://h;database=shop |h|shop||||{} false
+      jdbc:mysql://secrets/tokens?allowPublicKeyRetrieval=true |secrets|tokens||||{allowPublicKeyRetrieval=true} false
+      jdbc:mysql://h/d?passwd=x |h|d||||{passwd=x} true
       """)
-  void readsTheUrlsOfOracleAndSqlServer(String url, String expected, boolean secret) {
+  void readsEachFormOfUrl(String url, String expected, boolean secret) {
     assertThat(read(Map.of("sourceConfigURL", url))).containsExactly(expected);
     assertThat(JdbcUrl.holdsSecret(url)).isEqualTo(secret);
   }
@@ -200,6 +208,11 @@ class ConnectionFileTest {
       strings = {
         "jdbc:sqlserver://h;password=hunter2",
         "jdbc:sqlserver://h;databaseName=d;password={hunter2",
+        "jdbc:mysql://h/d;password=hunter2",
+        "jdbc:mysql://h/d&password=hunter2",
+        "jdbc:mysql://u:x/hunter2@h/d",
+        "jdbc:oracle:thin:@//h/d;password=hunter2",
+        "jdbc:sqlserver://h;databaseName=d,password=hunter2",
         "jdbc:oracle:thin:u/hunter2"
       })
   void refusesAMalformedUrlWithoutQuotingIt(String url) {
@@ -220,5 +233,17 @@ class ConnectionFileTest {
   void showsNoSecretOfAnotherDatabasesUrl(String url, String expected) {
     assertThat(read(Map.of("sourceConfigURL", url, "sourceDbDialect", "JDBC")))
         .containsExactly(expected);
+  }
+
+  @Test
+  void anEntrysUrlGivesUpItsPropertiesAndTheirPasswordsMayBeSecrets() throws IOException {
+    assertThat(
+            read(
+                """
+              [{host: h, user: u, dbName: d, url: "jdbc:mysql://a,b/d?password=x&maxRows=1",
+                connectionProperties: "trustCertificateKeyStorePassword=projects/p/secrets/s"}]
+              """))
+        .containsExactly(
+            "|h|d||u|x|{maxRows=1, trustCertificateKeyStorePassword=projects/p/secrets/s/versions/latest}");
   }
 }

@@ -86,11 +86,7 @@ public final class Astra implements SourceDatabase {
   private static Login fromFile(SourceAccess access) {
     String path = access.settings().get(SourceSettings.SOURCE_CONFIG);
     ConfigObject file = HoconFile.read(access.files(), path);
-    UnaryOperator<String> text =
-        name ->
-            HoconFile.member(file, name)
-                .map(value -> HoconFile.text(path, name, value).strip())
-                .orElse("");
+    UnaryOperator<String> text = name -> HoconFile.textOf(path, file, name).strip();
     List<String> missing =
         Stream.of("databaseId", "astraToken", "keySpace")
             .filter(name -> text.apply(name).isEmpty())

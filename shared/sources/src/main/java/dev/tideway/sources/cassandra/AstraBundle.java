@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.Json;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
+import dev.tideway.core.store.FileStore;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -15,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.ZipInputStream;
 
 /** Fetches a database's secure connect bundle through Astra's DevOps API. */
 final class AstraBundle {
@@ -67,7 +70,32 @@ final class AstraBundle {
                                 bundles.stream()
                                     .map(each -> each.path("region").asText())
                                     .collect(joining(", ")))));
-    return send(client, HttpRequest.newBuilder(URI.create(bundle.path("downloadURL").asText())));
+    return checked(send(client, requestFor(bundle.path("downloadURL").asText())));
+  }
+
+  private static HttpRequest.Builder requestFor(String address) {
+    try {
+      return HttpRequest.newBuilder(URI.create(address));
+    } catch (IllegalArgumentException quotesTheAddress) {
+      throw new TidewayException(
+          "Astra's API gives no valid address for the secure connect bundle.");
+    }
+  }
+
+  /** The driver unpacks a bundle in memory, whatever its size. */
+  private static byte[] checked(byte[] bundle) {
+    long size = 0;
+    try (ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(bundle))) {
+      while (size <= MAX_BYTES && zip.getNextEntry() != null) {
+        size += zip.skip(MAX_BYTES + 1L);
+      }
+    } catch (IOException e) {
+      throw new TidewayException("Astra's secure connect bundle is damaged. Try again.", e);
+    }
+    if (size > MAX_BYTES) {
+      throw FileStore.tooLarge("Astra's secure connect bundle", MAX_BYTES);
+    }
+    return bundle;
   }
 
   /** The download's address is a secret, so no message names it. */
@@ -86,7 +114,11 @@ final class AstraBundle {
                   + status
                   + ". Check the database's id, and the token and its role.");
         }
-        return body.readNBytes(MAX_BYTES);
+        byte[] content = body.readNBytes(MAX_BYTES + 1);
+        if (content.length > MAX_BYTES) {
+          throw FileStore.tooLarge("The answer of Astra's API", MAX_BYTES);
+        }
+        return content;
       }
     } catch (IOException e) {
       throw new OutageException(

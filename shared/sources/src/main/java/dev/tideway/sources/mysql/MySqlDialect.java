@@ -65,6 +65,9 @@ record MySqlDialect(ShardConfig shard) implements WritableDialect {
     // The binary protocol binds values, and gives a FLOAT with all of its digits.
     properties.put("useServerPrepStmts", "true");
     properties.put("emulateUnsupportedPstmts", "false");
+    // The driver would take braces within a quoted name for JDBC's escapes.
+    properties.put("processEscapeCodesForPrepStmts", "false");
+    properties.put("enableEscapeProcessing", "false");
     properties.put("characterEncoding", "UTF-8");
     // Java's tables for other character sets lack some of the server's characters.
     properties.put("characterSetResults", "UTF-8");

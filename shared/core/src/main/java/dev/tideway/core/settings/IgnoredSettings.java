@@ -6,7 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 
 /** What the templates' commands carry and Tideway has no use for. It is accepted, and ignored. */
-final class Needless {
+final class IgnoredSettings {
   private static final String TEMPLATE_PARAMETERS =
       "uniformizationStageCountHint failureInjectionParameter spannerMetadataTableName changeStreamMetadataDatabase";
 
@@ -29,12 +29,12 @@ final class Needless {
       Splitter.on(CharMatcher.whitespace())
           .omitEmptyStrings()
           .splitToStream(TEMPLATE_PARAMETERS + " " + DATAFLOW_OPTIONS)
-          .map(Needless::fold)
+          .map(IgnoredSettings::fold)
           .collect(ImmutableSet.toImmutableSet());
 
-  private Needless() {}
+  private IgnoredSettings() {}
 
-  static boolean is(String name, String value) {
+  static boolean includes(String name, String value) {
     return NAMES.contains(fold(name))
         || (name.equals(Catalog.RUNNER.name()) && value.matches("(Dataflow|Direct)Runner"));
   }

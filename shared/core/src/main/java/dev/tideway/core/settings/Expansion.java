@@ -1,0 +1,91 @@
+package dev.tideway.core.settings;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Sets;
+import com.google.common.primitives.Ints;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigUtil;
+import com.typesafe.config.ConfigValue;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Estimates how large a HOCON file's substitutions make it. Forty lines that each repeat the last
+ * one twice would fill any memory, and the library cannot be stopped once it has begun.
+ */
+final class Expansion {
+  private static final String SUBSTITUTION = "\\$\\{\\??([^${}\\n]++)}";
+  private static final Pattern WRITTEN = Pattern.compile(SUBSTITUTION);
+  private static final Pattern RENDERED =
+      Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|" + SUBSTITUTION);
+  private static final CharMatcher SPELLING = CharMatcher.whitespace().or(CharMatcher.is('"'));
+
+  private final ConfigObject root;
+  private final IdentityHashMap<ConfigValue, Double> sizes = new IdentityHashMap<>();
+  private final Set<ConfigValue> begun = Sets.newIdentityHashSet();
+
+  /** The paths that refer to their own earlier values. */
+  private final Set<String> loops = new HashSet<>();
+
+  private Expansion(ConfigObject root) {
+    this.root = root;
+  }
+
+  /** In characters, for the unresolved {@code root} that {@code text} spells. */
+  static double of(ConfigObject root, String text) {
+    Expansion expansion = new Expansion(root);
+    double size = expansion.sizeOf(root);
+    // Each use of an earlier value may double it. That of += does not, and is not in the text.
+    long doublings =
+        WRITTEN
+            .matcher(text)
+            .results()
+            .filter(use -> expansion.loops.contains(SPELLING.removeFrom(use.group(1))))
+            .count();
+    return Math.scalb(size, Ints.saturatedCast(doublings));
+  }
+
+  private double sizeOf(ConfigValue value) {
+    begun.add(value);
+    String rendered = value.render(ConfigRenderOptions.concise());
+    double size = rendered.length();
+    for (Matcher token = RENDERED.matcher(rendered); token.find(); ) {
+      if (token.group(1) != null) {
+        size += sizeAt(token.group(1));
+      }
+    }
+    sizes.put(value, size);
+    return size;
+  }
+
+  private double sizeAt(String path) {
+    ConfigValue value = find(path);
+    if (value == null || sizes.containsKey(value)) {
+      return sizes.getOrDefault(value, 0.0);
+    }
+    if (begun.contains(value)) {
+      loops.add(SPELLING.removeFrom(path));
+      return 0;
+    }
+    return sizeOf(value);
+  }
+
+  /** The value at a path, or the unresolved one that will hold it. */
+  private @Nullable ConfigValue find(String path) {
+    ConfigValue value = root;
+    try {
+      for (String name : ConfigUtil.splitPath(path)) {
+        value = value instanceof ConfigObject object ? object.get(name) : value;
+      }
+      return value;
+    } catch (ConfigException.NotResolved e) {
+      return value;
+    }
+  }
+}
