@@ -6,7 +6,7 @@ locals {
 
   # As in trustCertificateKeyStorePassword=projects/P/secrets/S.
   property_secrets = flatten([for shard in var.shard_list :
-    regexall("=\\s*(projects/[^/\\s]+(?:/locations/[^/\\s]+)?/secrets/[\\w-]+)", "${coalesce(shard.url, " ")}&${coalesce(shard.connectionProperties, " ")}")
+    regexall("=\\s*(projects/[^/\\s]+(?:/locations/[^/\\s]+)?/secrets/[\\w-]+)", try("${coalesce(shard.url, " ")}&${coalesce(shard.connectionProperties, " ")}", ""))
   ])
 }
 

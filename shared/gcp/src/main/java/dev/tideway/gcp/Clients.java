@@ -1,5 +1,7 @@
 package dev.tideway.gcp;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.api.gax.core.NoCredentialsProvider;
 import com.google.api.gax.grpc.InstantiatingGrpcChannelProvider;
 import com.google.api.gax.rpc.StubSettings;
@@ -31,7 +33,7 @@ final class Clients {
     if (isSet(environment, variable)) {
       client.setTransportChannelProvider(
           InstantiatingGrpcChannelProvider.newBuilder()
-              .setEndpoint(environment.get(variable))
+              .setEndpoint(requireNonNull(environment.get(variable)))
               .setChannelConfigurator(ManagedChannelBuilder::usePlaintext)
               .build());
       client.setCredentialsProvider(NoCredentialsProvider.create());

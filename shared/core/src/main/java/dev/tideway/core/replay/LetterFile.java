@@ -2,8 +2,10 @@ package dev.tideway.core.replay;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
+import dev.tideway.core.TidewayException;
 import dev.tideway.core.store.FileStore;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -15,6 +17,7 @@ import java.util.stream.IntStream;
 /** One file of dead letters. A letter leaves it only once it is applied, or stored elsewhere. */
 final class LetterFile {
   private static final int MAX_BYTES = 1 << 30;
+  private static final int MAX_LINES = 500_000;
 
   private final FileStore files;
   private final String path;
@@ -26,6 +29,9 @@ final class LetterFile {
     this.files = files;
     this.path = path;
     String bytes = new String(files.read(path, MAX_BYTES).orElse(new byte[0]), ISO_8859_1);
+    if (CharMatcher.is('\n').countIn(bytes) > MAX_LINES) {
+      throw new TidewayException(path + " has more than " + MAX_LINES + " lines. Split it.");
+    }
     int number = 0;
     for (String line : Splitter.on('\n').split(bytes)) {
       number++;

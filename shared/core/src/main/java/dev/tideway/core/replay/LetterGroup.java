@@ -58,7 +58,7 @@ public record LetterGroup(String folder, String table, long count, String cause,
       return new LetterGroup(folder, "", 1, letter.whyUnreadable(), "");
     }
     String row =
-        message.has("mod")
+        message.path("mod").isObject()
             ? message.at("/mod/keysJson").asText() + " " + message.at("/mod/newValuesJson").asText()
             : message.properties().stream()
                 .filter(member -> !member.getKey().startsWith("_metadata_"))
@@ -66,7 +66,7 @@ public record LetterGroup(String folder, String table, long count, String cause,
                 .collect(joining(", "));
     return new LetterGroup(
         folder,
-        message.path(message.has("mod") ? "tableName" : "_metadata_table").asText(),
+        message.path(message.path("mod").isObject() ? "tableName" : "_metadata_table").asText(),
         1,
         Ascii.truncate(letter.cause(), MAX_LENGTH, "..."),
         Ascii.truncate(row, MAX_LENGTH, "..."));

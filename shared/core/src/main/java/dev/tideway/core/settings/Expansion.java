@@ -8,6 +8,7 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
+import dev.tideway.core.PreflightException;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -16,14 +17,23 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Estimates how large a HOCON file's substitutions make it. Forty lines that each repeat the last
- * one twice would fill any memory, and the library cannot be stopped once it has begun.
+ * Bounds the work of a HOCON file's substitutions. Forty lines that each repeat the last one twice
+ * would fill any memory, and the library cannot be stopped once it has begun.
  */
 final class Expansion {
+  private static final int MAX_CHARACTERS = 64 << 20;
+
+  /** The library's time grows with the square of their number. */
+  private static final int MAX_SUBSTITUTIONS = 10_000;
+
+  /** The library recurses once for each, and copies the list. */
+  private static final int MAX_APPENDS = 100;
+
   private static final String SUBSTITUTION = "\\$\\{\\??([^${}\\n]++)}";
   private static final Pattern WRITTEN = Pattern.compile(SUBSTITUTION);
   private static final Pattern RENDERED =
       Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|" + SUBSTITUTION);
+  private static final Pattern APPEND = Pattern.compile("\\+=(?![=\"])");
   private static final CharMatcher SPELLING = CharMatcher.whitespace().or(CharMatcher.is('"'));
 
   private final ConfigObject root;
@@ -37,8 +47,21 @@ final class Expansion {
     this.root = root;
   }
 
-  /** In characters, for the unresolved {@code root} that {@code text} spells. */
-  static double of(ConfigObject root, String text) {
+  /** For the unresolved {@code root} that {@code text} spells. */
+  static void check(String path, ConfigObject root, String text) {
+    if (APPEND.matcher(text).results().count() > MAX_APPENDS) {
+      throw new PreflightException(
+          path + " uses += more than " + MAX_APPENDS + " times. Write one list.");
+    }
+    if (WRITTEN.matcher(text).results().count() > MAX_SUBSTITUTIONS
+        || estimate(root, text) > MAX_CHARACTERS) {
+      throw new PreflightException(
+          "%s has more than %d ${...}, or they could make it larger than the limit of %d characters. Write the values out."
+              .formatted(path, MAX_SUBSTITUTIONS, MAX_CHARACTERS));
+    }
+  }
+
+  private static double estimate(ConfigObject root, String text) {
     Expansion expansion = new Expansion(root);
     double size = expansion.sizeOf(root);
     // Each use of an earlier value may double it. That of += does not, and is not in the text.

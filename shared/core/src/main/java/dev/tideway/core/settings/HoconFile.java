@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a user's JSON or HOCON file. Its errors never quote the text, which may hold passwords. */
 public final class HoconFile {
   private static final int MAX_BYTES = 4 << 20;
-  private static final int MAX_EXPANDED_CHARACTERS = 64 << 20;
+
   private static final int MAX_DEPTH = 100;
   private static final Pattern BARE_LIST = Pattern.compile("(?:[\\s\\uFEFF]++|(?:#|//).*+)*+\\[");
 
@@ -57,10 +57,8 @@ public final class HoconFile {
               .setOriginDescription(path)
               .setIncluder(new NoIncludes(path));
       Config parsed = ConfigFactory.parseString(text, options);
-      if (!parsed.isResolved() && Expansion.of(parsed.root(), text) > MAX_EXPANDED_CHARACTERS) {
-        throw new PreflightException(
-            "%s: its ${...} could make it larger than the limit of %d characters. Write the values out."
-                .formatted(path, MAX_EXPANDED_CHARACTERS));
+      if (!parsed.isResolved()) {
+        Expansion.check(path, parsed.root(), text);
       }
       ConfigObject root = parsed.resolve().root();
       check(path, root, 0);

@@ -13,6 +13,9 @@ import com.google.common.base.Ascii;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.mapping.NameRules;
 import dev.tideway.core.plugin.Transformer;
+import dev.tideway.core.replay.LetterGroup;
+import dev.tideway.core.store.DeadLetter;
+import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.LocalFileStore;
 import dev.tideway.core.store.StagedFiles;
@@ -163,6 +166,8 @@ class SavedFilesTest {
         arguments(
             "k0 = x\n" + lines(40, i -> "k%d = [${k%d}, ${k%<d}]".formatted(i + 1, i)), grows),
         arguments("a = x\n" + lines(40, i -> "a = ${a}${ \"a\" }"), grows),
+        arguments("a = x\nb = [" + "${a},".repeat(10_001) + "]", "more than 10000 ${...}"),
+        arguments("a += 1\n".repeat(101), "uses += more than 100 times"),
         arguments(" ".repeat((4 << 20) + 1), "larger than the limit of 4194304 bytes"));
   }
 
@@ -215,12 +220,30 @@ class SavedFilesTest {
                 file((base + lines(30, ("shardConfigs += " + entry)::formatted)).getBytes(UTF_8))))
         .hasSize(30);
     String table =
-        "t%d: {Name: 'n%<d', ColDefs: {" + lines(20, "c%d: {Name: 'c%<d'},"::formatted) + "}},";
+        "t%d: {Name: 'n%<d', ColDefs: {" + lines(5, "c%d: {Name: 'c%<d'},"::formatted) + "}},";
     String schema = lines(5000, table::formatted);
     assertThat(
             tables(
                 "sessionFilePath",
                 file("{SrcSchema: {%s}, SpSchema: {%<s}}".formatted(schema).getBytes(UTF_8))))
         .hasSize(5000);
+  }
+
+  @Test
+  void aFileOfLettersMayHoldLargeCellsButNotAnyNumberOfLines() throws IOException {
+    DeadLetters letters = new DeadLetters(files, folder.toString());
+    letters.store(
+        DeadLetters.Folder.SEVERE,
+        "a",
+        List.of(
+            new DeadLetter(Map.of("_metadata_table", "t", "mod", "x".repeat(10 << 20)), "large")));
+    Path other = Path.of(letters.path(DeadLetters.Folder.SEVERE), "b.json");
+    Files.writeString(other, "[".repeat(100_000));
+    assertThat(LetterGroup.of(files, List.of(letters)))
+        .map(group -> group.table() + ": " + group.cause())
+        .containsExactlyInAnyOrder("t: large", ": This line is no dead letter");
+    Files.writeString(other, "x\n".repeat(500_001));
+    assertThatThrownBy(() -> LetterGroup.of(files, List.of(letters)))
+        .hasMessageContaining("b.json has more than 500000 lines");
   }
 }
