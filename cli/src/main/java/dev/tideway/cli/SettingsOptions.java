@@ -109,7 +109,9 @@ final class SettingsOptions {
     findings.refuseIfAnyProblem();
     Settings settings =
         layers.stream().flatMap(Optional::stream).reduce(Settings::overriddenBy).orElseThrow();
+    // A deployment sets it for itself.
     if (FileStore.isBucketPath(config)
+        && !settings.get(Catalog.RUNNER).equals("cloud")
         && settings.find(SourceSettings.DISABLED_ALGORITHMS).isPresent()) {
       throw new PreflightException(
           "disabledAlgorithms must be set before the first TLS connection, so --config must be a local file.");

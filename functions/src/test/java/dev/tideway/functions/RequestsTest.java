@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.cloud.functions.HttpFunction;
 import com.sun.net.httpserver.HttpServer;
-import dev.tideway.copy.CopyTask;
 import dev.tideway.core.Json;
 import dev.tideway.core.Names;
 import dev.tideway.gcp.CloudTaskQueue;
@@ -152,7 +151,7 @@ class RequestsTest {
         Map.of("step", "plan", "settings", Map.of("x".repeat(40_000), List.of(List.of())));
     assertThat(Post.to(functions.get("control"), Json.write(longName)).answer())
         .hasSizeLessThan(3000);
-    var task = new CopyTask("", Names.random(), Collections.nCopies(1001, Names.random()));
+    var task = Map.of("run", Names.random(), "ranges", Collections.nCopies(1001, Names.random()));
     assertThat(Post.to(functions.get("copy"), Json.write(task)).answer())
         .contains("at most 1000 ranges");
   }

@@ -33,7 +33,7 @@ final class Expansion {
   private static final Pattern WRITTEN = Pattern.compile(SUBSTITUTION);
   private static final Pattern RENDERED =
       Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|" + SUBSTITUTION);
-  private static final Pattern APPEND = Pattern.compile("\\+=(?![=\"])");
+  private static final Pattern APPEND = Pattern.compile("\\+=");
   private static final CharMatcher SPELLING = CharMatcher.whitespace().or(CharMatcher.is('"'));
 
   private final ConfigObject root;

@@ -50,6 +50,9 @@ final class JdbcUrl {
       Pattern.compile(
           "(?i)(?:pass(?:w|phrase)|pwd|secret|token|(?:api|access|private)_?key)[\\w.]{0,40}\\s*=|pass\\s*=|(?<!:)@");
 
+  private static final Pattern NAMED_SECRET =
+      Pattern.compile("=projects/[^/]+(/locations/[^/]+)?/secrets/");
+
   /** A URL taken apart. What is {@code bare} goes to the driver as a URL. */
   record Parts(
       String bare,
@@ -78,7 +81,7 @@ final class JdbcUrl {
   }
 
   static boolean holdsSecret(String text) {
-    return isOne(text) && SECRET.matcher(text).find();
+    return isOne(text) && SECRET.matcher(NAMED_SECRET.matcher(text).replaceAll("&")).find();
   }
 
   static Optional<String> schemeOf(String text) {

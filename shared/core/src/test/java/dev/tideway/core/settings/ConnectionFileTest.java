@@ -197,6 +197,7 @@ class ConnectionFileTest {
       jdbc:sqlserver://h;database=shop |h|shop||||{} false
       jdbc:mysql://secrets/tokens?allowPublicKeyRetrieval=true |secrets|tokens||||{allowPublicKeyRetrieval=true} false
       jdbc:mysql://h/d?passwd=x |h|d||||{passwd=x} true
+      jdbc:mysql://h/d?password=projects/p/secrets/s |h|d|||projects/p/secrets/s/versions/latest|{} false
       """)
   void readsEachFormOfUrl(String url, String expected, boolean secret) {
     assertThat(read(Map.of("sourceConfigURL", url))).containsExactly(expected);
