@@ -16,10 +16,8 @@ import dev.tideway.core.source.Shards;
 import dev.tideway.core.source.Source;
 import dev.tideway.core.store.LastCopy;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.stream.ChangeStream;
 import dev.tideway.spanner.stream.SpannerChangeStream;
 import dev.tideway.spanner.stream.StreamDefinition;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
@@ -28,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -249,28 +246,7 @@ public final class ReplicatePreflight {
    */
   private Instant usualStart(String name, Instant now) {
     Instant early = LastCopy.end(migration.metadata(), settings).filter(now::isAfter).orElse(now);
-    ChangeStream stream = new SpannerChangeStream(migration.spanner(), name);
-    Predicate<Instant> isKept =
-        time -> {
-          try {
-            StreamChecks.requireHistory(stream, name, time);
-            return true;
-          } catch (PreflightException tooEarly) {
-            return false;
-          }
-        };
-    if (isKept.test(early)) {
-      return early;
-    }
-    Instant kept = now;
-    while (Duration.between(early, kept).toMillis() > 0) {
-      Instant middle = early.plus(Duration.between(early, kept).dividedBy(2));
-      if (isKept.test(middle)) {
-        kept = middle;
-      } else {
-        early = middle;
-      }
-    }
-    return kept;
+    return StreamChecks.earliestKept(
+        new SpannerChangeStream(migration.spanner(), name), early, now);
   }
 }

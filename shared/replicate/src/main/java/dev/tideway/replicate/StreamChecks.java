@@ -8,7 +8,9 @@ import dev.tideway.spanner.SpannerDatabase;
 import dev.tideway.spanner.SpannerException;
 import dev.tideway.spanner.stream.ChangeStream;
 import dev.tideway.spanner.stream.StreamDefinition;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Checks that a change stream carries every change, whole. */
@@ -61,17 +63,43 @@ final class StreamChecks {
     }
   }
 
-  /** Asks the stream itself, which knows both its retention and when it was created. */
   static void requireHistory(ChangeStream stream, String name, Instant from) {
+    Optional<String> refusal = refusalOf(stream, from);
+    if (refusal.isPresent()) {
+      throw new PreflightException(
+          "Change stream %s does not reach back to %s (%s). If the shards equal Spanner at a time that it covers, start there with --restart --startTimestamp=TIME. To keep more from now on, raise its retention_period with ALTER CHANGE STREAM."
+              .formatted(name, from, refusal.get()));
+    }
+  }
+
+  /** The first time from {@code wanted} on that the stream covers, to the millisecond. */
+  static Instant earliestKept(ChangeStream stream, Instant wanted, Instant now) {
+    if (refusalOf(stream, wanted).isEmpty()) {
+      return wanted;
+    }
+    Instant gone = wanted;
+    Instant kept = now;
+    while (Duration.between(gone, kept).toMillis() > 0) {
+      Instant middle = gone.plus(Duration.between(gone, kept).dividedBy(2));
+      if (refusalOf(stream, middle).isEmpty()) {
+        kept = middle;
+      } else {
+        gone = middle;
+      }
+    }
+    return kept;
+  }
+
+  /** Asks the stream itself, which knows both its retention and when it was created. */
+  private static Optional<String> refusalOf(ChangeStream stream, Instant from) {
     try (ChangeStream.PartitionQuery query = stream.query(null, from, from)) {
       query.next();
+      return Optional.empty();
     } catch (SpannerException e) {
       if (!e.mayBlameRows()) {
         throw e;
       }
-      throw new PreflightException(
-          "Change stream %s does not reach back to %s (%s). If the shards equal Spanner at a time that it covers, start there with --restart --startTimestamp=TIME. To keep more from now on, raise its retention_period with ALTER CHANGE STREAM."
-              .formatted(name, from, e.detail()));
+      return Optional.of(e.detail());
     }
   }
 }
