@@ -47,11 +47,12 @@ class SimulatedReplication extends SimulatedJob {
   private final Network<byte[]> network;
   private final Map<Integer, Network.Receiver<byte[]>> writers = new HashMap<>();
   private final IdentityHashMap<byte[], List<String>> changesByFile = new IdentityHashMap<>();
+  private final List<Node> nodes = new ArrayList<>();
   private final Instant end;
 
   SimulatedReplication(Simulation simulation) {
     super(simulation);
-    this.spanner = new ModelSpanner(simulation, simulation.isCalm() ? 8 : 40);
+    this.spanner = new ModelSpanner(simulation, simulation.isCalm() ? 6 : 40);
     this.shards =
         ModelSpanner.SHARDS.stream()
             .map(id -> new MemoryShard(simulation, id, this::requireSnapshot))
@@ -85,9 +86,15 @@ class SimulatedReplication extends SimulatedJob {
     simulation.every(Duration.ofSeconds(1), this::look);
   }
 
+  private Node newNode(String name, Runnable restart) {
+    Node node = new Node(simulation, name, CLOCK_ERROR);
+    node.restartBy(restart);
+    nodes.add(node);
+    return node;
+  }
+
   private void startPoller(int number) {
-    Node node = new Node(simulation, "poller " + number, CLOCK_ERROR);
-    node.restartBy(() -> startPoller(number));
+    Node node = newNode("poller " + number, () -> startPoller(number));
     // With no patience a full feed steps back at once, where it would wait in its monitor first.
     ShardFeed.Rules rules =
         new ShardFeed.Rules(
@@ -152,8 +159,7 @@ class SimulatedReplication extends SimulatedJob {
   }
 
   private void startWriter(int number) {
-    Node node = new Node(simulation, "writer " + number, CLOCK_ERROR);
-    node.restartBy(() -> startWriter(number));
+    Node node = newNode("writer " + number, () -> startWriter(number));
     Versions versions = spanner.versions(node);
     ShardViews views =
         new ShardViews(
@@ -198,10 +204,16 @@ class SimulatedReplication extends SimulatedJob {
                         == spanner.dueThrough(shard, position.confirmed()).size(),
                     () -> "Status would call " + shard + " current while it has changes to come"));
     if (simulation.isCalm()
+        && nodes.stream().noneMatch(Node::isFrozen)
         && shards.stream()
             .allMatch(shard -> !checkpoint(shard).through().isBefore(spanner.lastCommit()))) {
-      shards.forEach(this::requireSnapshot);
-      simulation.end();
+      // Whoever has just woken has its turn first.
+      simulation.after(
+          Duration.ofSeconds(1),
+          () -> {
+            shards.forEach(this::requireSnapshot);
+            simulation.end();
+          });
     }
   }
 

@@ -13,7 +13,7 @@ public enum Fault {
   LOST_REPLY(0.03),
   /** Others run in the middle of some work. */
   DELAY(0.03),
-  /** A whole process stands still, for longer than any lease, and then goes on. */
+  /** A whole process stands still, mostly for longer than its lease, and then goes on. */
   FREEZE(0.01),
   LOSS(0.1),
   DUPLICATE(0.2),

@@ -84,13 +84,16 @@ public final class Node implements Scheduler {
 
   public void step(String what, Fault failure) {
     requireAlive();
-    if (simulation.step(name, what) || simulation.strikes(Fault.CRASH)) {
+    simulation.step(name, what);
+    if (simulation.strikes(Fault.CRASH)) {
       dead = true;
       onCrash.run();
       throw new Simulation.Killed();
     }
     if (!inMonitor && simulation.strikes(Fault.FREEZE)) {
-      frozenUntil = simulation.now().plusSeconds(5).plus(simulation.upTo(35_000));
+      // The only fault of a run must outlast every lease.
+      frozenUntil =
+          simulation.now().plusSeconds(simulation.isCalm() ? 30 : simulation.random.nextInt(5, 40));
       sleep(Duration.ZERO);
     } else if (!inMonitor && simulation.strikes(Fault.DELAY)) {
       sleep(simulation.upTo(500));
@@ -127,7 +130,7 @@ public final class Node implements Scheduler {
         });
   }
 
-  private boolean isFrozen() {
+  public boolean isFrozen() {
     return simulation.now().isBefore(frozenUntil);
   }
 

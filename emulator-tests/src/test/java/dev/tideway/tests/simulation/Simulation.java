@@ -41,7 +41,8 @@ public final class Simulation {
   private final Set<Fault> struck = EnumSet.noneOf(Fault.class);
   private final List<Line> trace = new ArrayList<>();
   private final CompletableFuture<Void> drained = new CompletableFuture<>();
-  private final long fatalStep;
+  private Fault plannedFault;
+  private long plannedStep = -1;
   private Instant now = START;
   private long scheduled;
   private long steps;
@@ -68,22 +69,24 @@ public final class Simulation {
     }
   }
 
-  private Simulation(long seed, long fatalStep) {
+  private Simulation(long seed) {
     this.random = new SplittableRandom(seed);
-    this.fatalStep = fatalStep;
   }
 
   public static Simulation withRandomFaults(long seed) {
-    Simulation simulation = new Simulation(seed, -1);
+    Simulation simulation = new Simulation(seed);
     for (Fault fault : Fault.values()) {
       simulation.chances.put(fault, fault.chance * simulation.oneOf(0, 0, 1, 1, 3));
     }
     return simulation;
   }
 
-  /** Its only fault is a crash of whoever takes that step. */
-  public static Simulation crashingAt(long seed, long step) {
-    return new Simulation(seed, step);
+  /** Its only fault meets whoever takes that step. Up to there, every such run is the same. */
+  public static Simulation withOneFault(Fault fault, long step) {
+    Simulation simulation = new Simulation(1);
+    simulation.plannedFault = fault;
+    simulation.plannedStep = step;
+    return simulation;
   }
 
   public Instant now() {
@@ -97,7 +100,8 @@ public final class Simulation {
 
   public boolean strikes(Fault fault) {
     Double chance = chances.get(fault);
-    if (chance == null || random.nextDouble() >= chance) {
+    boolean planned = fault == plannedFault && steps == plannedStep;
+    if (!planned && (chance == null || random.nextDouble() >= chance)) {
       return false;
     }
     struck.add(fault);
@@ -130,10 +134,9 @@ public final class Simulation {
     trace.add(new Line(now, who, what));
   }
 
-  /** True when it is the step to crash at. */
-  boolean step(String who, String what) {
+  void step(String who, String what) {
     note(who, what);
-    return steps++ == fatalStep;
+    steps++;
   }
 
   public void after(Duration delay, Runnable task) {

@@ -13,6 +13,8 @@ import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * What is asked of each job's simulation. {@code tideway.seeds} says how many seeds, and {@code
@@ -47,12 +49,14 @@ public abstract class SimulationContract {
     assertThat(struck).isEqualTo(faults());
   }
 
-  @Test
-  void theInvariantsHoldAfterACrashAtEveryStep() {
-    long steps = run(Simulation.crashingAt(1, -1), "The run without a crash", LINES_SHOWN).steps();
+  @ParameterizedTest
+  @EnumSource(names = {"CRASH", "FREEZE"})
+  void theInvariantsHoldWithAFaultAtEveryStep(Fault fault) {
+    long steps =
+        run(Simulation.withOneFault(fault, -1), "The run without a fault", LINES_SHOWN).steps();
     assertThat(steps).isGreaterThan(100);
-    for (long step = 0; step < steps; step++) {
-      run(Simulation.crashingAt(1, step), "A crash at step " + step, LINES_SHOWN);
+    for (long step = 1; step <= steps; step++) {
+      run(Simulation.withOneFault(fault, step), fault + " at step " + step, LINES_SHOWN);
     }
   }
 
