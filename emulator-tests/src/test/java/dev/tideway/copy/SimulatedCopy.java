@@ -222,10 +222,7 @@ class SimulatedCopy extends SimulatedJob {
           simulation.require(
               metadata
                   .read(view -> view.get(LEDGER.ranges(), range.id()))
-                  .filter(
-                      stored ->
-                          stored.claim().state() == Claim.State.LEASED
-                              && stored.claim().owner().equals(range.claim().owner()))
+                  .filter(stored -> stored.claim().isLeasedTo(range.claim().owner()))
                   .isPresent(),
               () -> "A commit has outlived its lease");
           simulation.require(

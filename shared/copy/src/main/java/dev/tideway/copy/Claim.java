@@ -52,6 +52,10 @@ record Claim(
     return state == State.QUEUED || (state == State.LEASED && needsTask(now));
   }
 
+  boolean isLeasedTo(String worker) {
+    return state == State.LEASED && owner.equals(worker);
+  }
+
   boolean hopeless() {
     return setbacks >= MAX_SETBACKS;
   }

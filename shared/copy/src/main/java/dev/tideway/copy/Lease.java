@@ -68,9 +68,8 @@ final class Lease implements AutoCloseable {
                       .get(ledger.ranges(), rangeId)
                       .filter(
                           range ->
-                              (range.claim().canBeLeased(now)
-                                      && takeSlot(transaction, ledger, range, now))
-                                  || range.claim().owner().equals(worker))
+                              (range.claim().canBeLeased(now) || range.claim().isLeasedTo(worker))
+                                  && takeSlot(transaction, ledger, range, now))
                       .map(
                           range -> {
                             Range leased = range.with(range.claim().leased(worker, now));
@@ -96,6 +95,7 @@ final class Lease implements AutoCloseable {
     boolean busy =
         transaction
             .get(ledger.slots(), slot)
+            .filter(id -> !id.equals(range.id()))
             .flatMap(id -> transaction.get(ledger.ranges(), id))
             .map(Range::claim)
             .filter(
@@ -245,16 +245,16 @@ final class Lease implements AutoCloseable {
                             .get(ledger.ranges(), range.id())
                             .map(Range::claim)
                             .orElse(Claim.FREE);
-                    boolean mine = stored.owner().equals(worker);
                     boolean current =
-                        mine
-                            && stored.state() == Claim.State.LEASED
-                            && stored.version() == range.claim().version();
+                        stored.isLeasedTo(worker)
+                            && stored.version() == range.claim().version()
+                            && keepsSlot(transaction);
                     if (current) {
                       tried.set(true);
                       work.accept(transaction);
                     }
-                    return current || (mine && stored.version() == newVersion);
+                    return current
+                        || (stored.owner().equals(worker) && stored.version() == newVersion);
                   });
       if (!held) {
         throw tried.get()
@@ -265,6 +265,13 @@ final class Lease implements AutoCloseable {
       ended = true;
       throw e;
     }
+  }
+
+  /** Once the lease may have run out, another range may have been given its slot. */
+  private boolean keepsSlot(MetadataStore.Transaction transaction) {
+    Instant now = scheduler.instant();
+    return range.claim().until().minus(MARGIN).isAfter(now)
+        || takeSlot(transaction, ledger, range, now);
   }
 
   boolean isEnded() {
