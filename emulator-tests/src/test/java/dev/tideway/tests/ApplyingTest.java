@@ -273,4 +273,32 @@ class ApplyingTest {
           .containsExactly("1,YWJj", "2,abc");
     }
   }
+
+  @ParameterizedTest
+  @EnumSource(Database.class)
+  void aRowWhoseSourceKeyChangesKeepsWhatOnlyTheSourceHas(Database database) {
+    try (Scenario scenario = new Scenario(database)) {
+      scenario
+          .source(
+              "CREATE TABLE t (k INT PRIMARY KEY, id INT, mine INT UNIQUE); INSERT INTO t VALUES (1, 1, 10), (2, 2, 20), (3, 3, 30), (4, 4, 40)")
+          .spanner("CREATE TABLE t (id INT64, k INT64) PRIMARY KEY (id)")
+          .run("copy")
+          .expect(0);
+      scenario.cutOver("NEW_ROW_AND_OLD_VALUES");
+      // Two rows swap keys, one moves twice, and one is made anew before it moves.
+      Stream.of(
+              "UPDATE t SET k = 3 - k WHERE id < 3",
+              "UPDATE t SET k = 5 WHERE id = 3",
+              "UPDATE t SET k = 6 WHERE id = 3",
+              "DELETE FROM t WHERE id = 4",
+              "INSERT INTO t (id, k) VALUES (4, 4)",
+              "UPDATE t SET k = 7 WHERE id = 4")
+          .forEach(scenario::transact);
+
+      scenario.replicate().expect(0);
+
+      assertThat(scenario.shard().query("SELECT * FROM t ORDER BY id"))
+          .containsExactly("2,1,10", "1,2,20", "6,3,30", "7,4,null");
+    }
+  }
 }

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Applies writes within one shard transaction, in as few statements as the constraints allow.
@@ -46,12 +47,15 @@ final class Applier {
   /** The writes are in commit order. */
   static List<Rejection> apply(
       ShardLock shard, Collection<SourceTable> schema, List<Write> writes) {
-    return apply(
-        shard,
-        schema,
-        writes,
-        write -> write.change().origin().commitTime(),
-        (first, second) -> first.change().origin().isSameTransaction(second.change().origin()));
+    Rekeying rekeying = new Rekeying(shard);
+    List<Rejection> refused =
+        apply(
+            shard,
+            schema,
+            rekeying.keepSourceOnlyValues(writes),
+            write -> write.change().origin().commitTime(),
+            (first, second) -> first.change().origin().isSameTransaction(second.change().origin()));
+    return Stream.concat(rekeying.rejections.stream(), refused.stream()).toList();
   }
 
   /** The writes make Spanner's state at one time, whatever their changes' transactions. */
