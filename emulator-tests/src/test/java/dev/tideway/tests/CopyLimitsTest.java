@@ -27,6 +27,7 @@ import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
 import dev.tideway.tests.kit.SpannerFront;
 import dev.tideway.tests.kit.SpannerProxy;
+import dev.tideway.verify.Comparison;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -222,7 +223,8 @@ class CopyLimitsTest {
                   });
           Migration migration = scenario.open()) {
         CopyControl control = new CopyControl(migration.metadata(), migration.files());
-        CopyWorker worker = new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET);
+        CopyWorker worker =
+            new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET, new Comparison(migration));
         String run = control.plan(new CopyPreflight(migration)).run();
         TaskQueue thrice =
             task ->

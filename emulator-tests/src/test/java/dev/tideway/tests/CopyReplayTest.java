@@ -95,4 +95,21 @@ class CopyReplayTest {
       assertThat(scenario.letters("severe")).isEmpty();
     }
   }
+
+  @Test
+  void aColumnThatIsNamedLikeALettersOwnMemberKeepsItsValue() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE t (_metadata_table TEXT PRIMARY KEY); INSERT INTO t VALUES ('too long')")
+          .spanner("CREATE TABLE t (k STRING(3)) PRIMARY KEY (k)");
+      scenario.settings.put("columnOverrides", "[{t._metadata_table, t.k}]");
+      scenario.run("copy").expect(3);
+      assertThat(scenario.letters("severe").toString())
+          .contains("\"__metadata_table\":\"too long\"", "\"_metadata_table\":\"t\"");
+
+      scenario.alterSpanner("ALTER TABLE t ALTER COLUMN k STRING(9)");
+      assertThat(scenario.run("replay").expect(0).number("applied")).isEqualTo(1);
+    }
+  }
 }

@@ -14,6 +14,7 @@ import dev.tideway.spanner.Migration;
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Scenario;
+import dev.tideway.verify.Comparison;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +38,7 @@ class CopyTasksTest {
       try (Migration migration = scenario.open()) {
         CopyControl control = new CopyControl(migration.metadata(), migration.files());
         // With no time at all, each task copies one commit's rows and hands the rest back.
-        CopyWorker worker = new CopyWorker(migration, Duration.ZERO);
+        CopyWorker worker = new CopyWorker(migration, Duration.ZERO, new Comparison(migration));
         String run = control.plan(new CopyPreflight(migration)).run();
         List<CopyTask> delivered = new ArrayList<>();
         List<CopyTask> queued = new CopyOnWriteArrayList<>();

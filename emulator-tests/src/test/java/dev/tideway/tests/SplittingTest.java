@@ -15,6 +15,7 @@ import dev.tideway.spanner.Migration;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Scenario;
 import dev.tideway.tests.kit.SpannerProxy;
+import dev.tideway.verify.Comparison;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -134,7 +135,7 @@ class SplittingTest {
       try (Migration migration = scenario.open()) {
         CopyControl control = new CopyControl(migration.metadata(), migration.files());
         String run = control.plan(new CopyPreflight(migration)).run();
-        CopyWorker hurried = new CopyWorker(migration, Duration.ZERO);
+        CopyWorker hurried = new CopyWorker(migration, Duration.ZERO, new Comparison(migration));
         await()
             .pollInterval(Duration.ofMillis(1))
             .until(() -> control.advance(run, hurried::run).state() == CopyProgress.State.DONE);
@@ -173,7 +174,8 @@ class SplittingTest {
                       rows.addAndGet(SpannerProxy.writes(commit).get(0).getValuesCount()) > 0);
           Migration migration = scenario.open()) {
         CopyControl control = new CopyControl(migration.metadata(), migration.files());
-        CopyWorker worker = new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET);
+        CopyWorker worker =
+            new CopyWorker(migration, CopyWorker.DEFAULT_BUDGET, new Comparison(migration));
         String run = control.plan(new CopyPreflight(migration)).run();
         TaskQueue oneAtATime =
             task -> {

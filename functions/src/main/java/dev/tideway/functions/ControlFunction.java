@@ -5,7 +5,6 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.Fallback;
 import dev.failsafe.RetryPolicy;
 import dev.tideway.copy.CopyControl;
-import dev.tideway.copy.CopyPreflight;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.CopyReport;
 import dev.tideway.copy.TaskQueue;
@@ -16,6 +15,7 @@ import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.Source;
 import dev.tideway.replicate.StreamState;
 import dev.tideway.spanner.Migration;
+import dev.tideway.verify.Cutover;
 import dev.tideway.verify.VerifyPlan;
 import java.time.Duration;
 import java.util.Map;
@@ -75,8 +75,7 @@ public final class ControlFunction extends JsonFunction<ControlFunction.Request>
         awaitRoute(migration.shards().all().iterator().next());
       }
       CopyControl.Planned planned =
-          control.plan(
-              job.onlyVerifies() ? VerifyPlan.of(migration) : new CopyPreflight(migration));
+          control.plan(job.onlyVerifies() ? VerifyPlan.of(migration) : Cutover.planCopy(migration));
       planned.warnings().forEach(warning -> LOG.warn("{}", warning));
       return planned;
     }

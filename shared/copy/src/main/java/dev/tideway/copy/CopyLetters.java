@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,14 @@ final class CopyLetters {
   /** Where a row lies in a table that has no key. */
   static final String ROW = "_metadata_row";
 
+  private static final Pattern LIKE_OUR_OWN = Pattern.compile("(?i)_+metadata_");
+
   private CopyLetters() {}
+
+  /** A column that is named like a letter's own members gets one more underscore. */
+  private static String memberFor(String column) {
+    return LIKE_OUR_OWN.matcher(column).lookingAt() ? "_" + column : column;
+  }
 
   static DeadLetter of(CopyRow row, String sourceType) {
     Map<String, @Nullable Object> message = new LinkedHashMap<>();
@@ -48,7 +56,7 @@ final class CopyLetters {
             value instanceof Long
                 || ((value instanceof Double || value instanceof Float)
                     && Double.isFinite(((Number) value).doubleValue()));
-        message.put(columns.get(i).name(), number ? value : ValueKind.format(value));
+        message.put(memberFor(columns.get(i).name()), number ? value : ValueKind.format(value));
       }
     }
     message.put(TABLE, row.copy().sourceName());
@@ -127,7 +135,7 @@ final class CopyLetters {
 
   private static JsonNode member(JsonNode message, String name) throws ValueException {
     return new NameMatcher<>(message.properties(), Map.Entry::getKey)
-        .find(name)
+        .find(memberFor(name))
         .map(Map.Entry::getValue)
         .filter(value -> !value.isNull())
         .orElseThrow(() -> new ValueException("The letter lacks the key column " + name));

@@ -36,20 +36,10 @@ public final class CopyWorker {
   private final Supplier<List<SpannerTable>> spannerTables;
   private final Map<String, Supplier<SchemaMapping>> mappings = new ConcurrentHashMap<>();
 
-  /** For a run that only copies. */
-  public CopyWorker(Migration migration, Duration budget) {
-    this(
-        migration,
-        budget,
-        assignment -> {
-          throw new IllegalStateException("This worker only copies");
-        });
-  }
-
   public CopyWorker(Migration migration, Duration budget, RangeJob comparison) {
     this.comparison = comparison;
     this.migration = migration;
-    this.tasks = new TaskRunner(migration.metadata(), Scheduler.system(), budget, this::copy);
+    this.tasks = new TaskRunner(migration.metadata(), Scheduler.system(), budget, this::work);
     this.files = new CopyFiles(migration.settings(), migration.files());
     this.spannerTables = Suppliers.memoize(() -> SchemaReader.read(migration.spanner()));
   }
@@ -68,56 +58,69 @@ public final class CopyWorker {
     tasks.run(task);
   }
 
-  private void copy(Lease lease, BooleanSupplier timeIsUp) {
-    Step step = lease.step();
-    if (!step.writes()) {
-      comparison.work(
-          new Assignment(
-              lease,
-              new RangeProgress(lease, files, List.of()),
-              timeIsUp,
-              shard -> mapping(migration.shards().get(shard), lease.range().table())));
-      return;
+  private void work(Lease lease, BooleanSupplier timeIsUp) {
+    if (!lease.step().writes()) {
+      compare(lease, timeIsUp);
+    } else if (lease.step().pass() == Step.Pass.TOGETHER) {
+      copyKnot(lease);
+    } else {
+      copyRange(lease, timeIsUp);
     }
+  }
+
+  private void compare(Lease lease, BooleanSupplier timeIsUp) {
+    comparison.work(
+        new Assignment(
+            lease,
+            new RangeProgress(lease, files, List.of()),
+            timeIsUp,
+            shard -> mapping(migration.shards().get(shard), lease.range().table())));
+  }
+
+  private void copyKnot(Lease lease) {
     Source source = migration.shards().get(lease.range().shard());
+    List<TableCopy> tables =
+        lease.step().tables().keySet().stream()
+            .map(table -> compile(source, lease.step(), table))
+            .toList();
+    RangeProgress progress = new RangeProgress(lease, files, tables);
+    Knot knot = Knot.read(source, tables, migration.spanner().dialect());
+    knot.write(new RowWriter(migration, false, lease::timeLeft));
+    tables.forEach(
+        table ->
+            progress.count(
+                table, knot.rows().stream().filter(row -> row.copy().equals(table)).toList()));
+    progress.complete();
+  }
+
+  private void copyRange(Lease lease, BooleanSupplier timeIsUp) {
+    Source source = migration.shards().get(lease.range().shard());
+    Step step = lease.step();
     boolean scaffold = step.pass() == Step.Pass.SCAFFOLD;
-    RowWriter writer = new RowWriter(migration, scaffold, lease::timeLeft);
-    if (step.pass() == Step.Pass.TOGETHER) {
-      List<TableCopy> tables =
-          step.tables().keySet().stream().map(table -> compile(source, step, table)).toList();
-      RangeProgress progress = new RangeProgress(lease, files, tables);
-      Knot knot = Knot.read(source, tables, migration.spanner().dialect());
-      knot.write(writer);
-      tables.forEach(
-          table ->
-              progress.count(
-                  table, knot.rows().stream().filter(row -> row.copy().equals(table)).toList()));
-      progress.complete();
-      return;
-    }
-    TableCopy own = compile(source, step, lease.range().table());
-    RangeProgress progress = new RangeProgress(lease, files, List.of(own));
-    RangeCutter.cut(lease, (keys, rows) -> source.keyAfter(own.table().source(), keys, rows));
-    Consumer<List<CopyRow>> write = writer::write;
+    TableCopy table = compile(source, step, lease.range().table());
+    RangeProgress progress = new RangeProgress(lease, files, List.of(table));
+    RangeCutter.cut(lease, (keys, rows) -> source.keyAfter(table.table().source(), keys, rows));
+    Consumer<List<CopyRow>> write = new RowWriter(migration, scaffold, lease::timeLeft)::write;
     if (!scaffold && !step.deferred().isEmpty()) {
-      Scaffolds scaffolds =
-          new Scaffolds(
-              migration.spanner(),
-              lease.runStart(),
-              step.tables().keySet().stream()
-                  .map(table -> mapping(source, table).spanner())
-                  .toList());
-      write =
-          write.andThen(
-              rows ->
-                  rows.stream()
-                      .filter(CopyRow::isRejected)
-                      .forEach(
-                          row ->
-                              scaffolds.withdraw(row, lease::askForAnotherRound, lease::timeLeft)));
+      write = write.andThen(withdrawingScaffolds(lease, source));
     }
-    new RangeCopier(migration.settings(), lease.scheduler(), own, scaffold, progress, write)
+    new RangeCopier(migration.settings(), lease.scheduler(), table, scaffold, progress, write)
         .copy(source, lease.range().extent().keys(), timeIsUp);
+  }
+
+  /** Takes back what the first pass wrote of rows that the second has rejected. */
+  private Consumer<List<CopyRow>> withdrawingScaffolds(Lease lease, Source source) {
+    Scaffolds scaffolds =
+        new Scaffolds(
+            migration.spanner(),
+            lease.runStart(),
+            lease.step().tables().keySet().stream()
+                .map(table -> mapping(source, table).spanner())
+                .toList());
+    return rows ->
+        rows.stream()
+            .filter(CopyRow::isRejected)
+            .forEach(row -> scaffolds.withdraw(row, lease::askForAnotherRound, lease::timeLeft));
   }
 
   private TableCopy compile(Source source, Step step, String table) {

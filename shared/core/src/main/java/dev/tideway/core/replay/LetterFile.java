@@ -16,7 +16,10 @@ import java.util.stream.IntStream;
 
 /** One file of dead letters. A letter leaves it only once it is applied, or stored elsewhere. */
 final class LetterFile {
-  private static final int MAX_BYTES = 1 << 30;
+  /** A file is held as bytes, as lines and as their JSON. */
+  private static final int MAX_BYTES =
+      (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
+
   private static final int MAX_LINES = 500_000;
 
   private final FileStore files;
