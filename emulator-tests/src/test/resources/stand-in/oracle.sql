@@ -1,6 +1,9 @@
 -- The parts of Oracle's data dictionary and functions that Tideway uses, over H2's own.
 CREATE SCHEMA hidden;
 CREATE TABLE hidden.triggers (table_name VARCHAR, body VARCHAR);
+CREATE TABLE hidden.policies (object_owner VARCHAR, object_name VARCHAR, enable VARCHAR, sel VARCHAR, upd VARCHAR, del VARCHAR);
+CREATE TABLE hidden.redactions (object_owner VARCHAR, object_name VARCHAR);
+CREATE TABLE hidden.privileges (privilege VARCHAR);
 CREATE SCHEMA dbms_lob;
 CREATE ALIAS dbms_lob.compare FOR '@class.compare';
 CREATE ALIAS sys_context DETERMINISTIC FOR '@class.sysContext';
@@ -10,6 +13,9 @@ CREATE ALIAS from_tz DETERMINISTIC FOR '@class.fromTz';
 CREATE ALIAS parse_time DETERMINISTIC FOR '@class.toTimestamp';
 
 CREATE VIEW v$database AS SELECT 4711 AS current_scn;
+CREATE VIEW all_policies AS SELECT * FROM hidden.policies;
+CREATE VIEW redaction_columns AS SELECT * FROM hidden.redactions;
+CREATE VIEW session_privs AS SELECT * FROM hidden.privileges;
 CREATE VIEW nls_database_parameters AS SELECT 'NLS_CHARACTERSET' AS parameter, 'AL32UTF8' AS value;
 CREATE VIEW all_mviews AS SELECT table_schema AS owner, table_name AS mview_name
   FROM information_schema.tables WHERE table_type = 'MATERIALIZED VIEW';

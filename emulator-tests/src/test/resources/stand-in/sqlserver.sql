@@ -5,6 +5,7 @@ CREATE ALIAS utf16 DETERMINISTIC FOR '@class.utf16';
 CREATE ALIAS hashbytes DETERMINISTIC FOR '@class.hashBytes';
 CREATE ALIAS to_hex DETERMINISTIC FOR '@class.toHex';
 CREATE ALIAS as_xml DETERMINISTIC FOR '@class.asXml';
+CREATE ALIAS offset_minutes DETERMINISTIC FOR '@class.offsetMinutes';
 CREATE ALIAS quotename DETERMINISTIC FOR '@class.quoteName';
 CREATE ALIAS db_name FOR '@class.answer';
 CREATE ALIAS type_name DETERMINISTIC FOR '@class.typeName';
@@ -14,6 +15,8 @@ CREATE ALIAS collationproperty FOR '@class.answer';
 CREATE ALIAS databasepropertyex FOR '@class.answer';
 CREATE ALIAS id_of DETERMINISTIC FOR '@class.idOf';
 
+CREATE TABLE sys.security_policies (object_id INT, schema_id INT, name VARCHAR, is_enabled INT);
+CREATE TABLE sys.security_predicates (object_id INT, target_object_id INT, predicate_type INT);
 CREATE VIEW sys.dm_db_log_stats AS SELECT '00000025:00000418:0001' AS log_end_lsn;
 CREATE VIEW sys.triggers AS SELECT 0 AS object_id, 0 AS parent_id, 0 AS is_disabled;
 CREATE VIEW sys.schemas AS SELECT id_of(schema_name) AS schema_id, schema_name AS name FROM INFORMATION_SCHEMA.schemata;

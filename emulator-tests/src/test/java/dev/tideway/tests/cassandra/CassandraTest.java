@@ -183,7 +183,12 @@ class CassandraTest {
       assertThat(scenario.run("check").expect(2).out())
           .contains("GRANT UNMASK ON", "GRANT MODIFY ON")
           .doesNotContain("GRANT SELECT");
-      assertThat(scenario.run("copy").expect(1).err()).contains("carts has masked columns");
+      assertThat(scenario.run("copy").expect(2).err()).contains("carts has masked columns");
+      keyspace.connect(
+          keyspace.node.port(),
+          "advanced.auth-provider { class = \"%s\", username = null, role = %s }"
+              .formatted(NamelessLogin.class.getName(), scenario.name));
+      assertThat(scenario.run("copy").expect(2).err()).contains("Give its role's name");
       assertThat(scenario.inSpanner("SELECT card FROM carts WHERE line = 1"))
           .containsExactly("4111");
     }
@@ -257,10 +262,10 @@ class CassandraTest {
       keyspace.execute(
           "UPDATE carts USING TIMESTAMP 4000000000000000 SET tags = ['from 2096'] WHERE id = 3");
       scenario.transact(
-          "INSERT INTO carts (id, line, tags) VALUES (1, 1, ['a']), (1, 2, ['a']), (2, 1, ['b']), (3, 1, ['c'])");
+          "INSERT INTO carts (id, line, tags) VALUES (1, 1, ['a']), (1, 2, ['a']), (2, 1, ['b']), (3, 1, ['c']), (4, NULL, ['d'])");
       assertThat(scenario.replicate().expect(3).number("rejected")).isOne();
-      assertThat(keyspace.query("SELECT * FROM carts WHERE id IN (1, 2)"))
-          .containsExactlyInAnyOrder("1,1,['a']", "1,2,['a']", "2,1,['b']");
+      assertThat(keyspace.query("SELECT * FROM carts WHERE id IN (1, 2, 4)"))
+          .containsExactlyInAnyOrder("4,NULL,['d']", "1,1,['a']", "1,2,['a']", "2,1,['b']");
     }
   }
 

@@ -63,7 +63,7 @@ class AnyDatabaseContractTest extends ReadContract<SqlFixture> {
             "true",
             "2031-04-09",
             "11:02:03.250",
-            "2031-04-09T16:45:00Z",
+            "2031-04-09T22:15:00+05:30",
             "é",
             "00ff",
             "6f9619ff-8b86-d011-b42d-00c04fc964ff",

@@ -9,9 +9,11 @@ import com.datastax.oss.driver.api.core.data.ByteUtils;
 import com.google.common.collect.Lists;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.Threads;
+import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.KeyRange;
+import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardLock;
 import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.source.TimedWriter;
@@ -19,11 +21,14 @@ import dev.tideway.tests.kit.Keyspace;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class CassandraContractTest extends SourceContract<CassandraContractTest.Items> {
@@ -155,18 +160,80 @@ class CassandraContractTest extends SourceContract<CassandraContractTest.Items> 
     source.ensureCheckpointTable(CHECKPOINT);
     Instant start = Instant.now();
     for (int version : List.of(1, 1, 3, 2, 3, 1)) {
-      try (var writer = (TimedWriter) source.lockCheckpoint(CHECKPOINT)) {
-        SourceRow row = new SourceRow(lists.columns(), List.of(1L, "[\"" + version + "\"]"));
-        assertThat(
-                writer.write(
-                    List.of(new TimedWriter.State(lists, row, false, start.plusMillis(version)))))
-            .isEmpty();
-      }
+      SourceRow row = new SourceRow(lists.columns(), List.of(1L, "[\"" + version + "\"]"));
+      assertThat(write(new TimedWriter.State(lists, row, false, start.plusMillis(version))))
+          .isEmpty();
       assertThat(fixture.keyspace().query("SELECT l FROM lists"))
           .singleElement()
           .isIn("[1]", "[3]");
     }
     assertThat(fixture.keyspace().query("SELECT l FROM lists")).containsExactly("[3]");
+  }
+
+  @Test
+  void aReplayExcusesOnlyTheLosersOfItsOwnRows() {
+    Instant past = Instant.now().minusSeconds(60);
+    Item replayed = Item.bare(1, "replayed");
+    Item other = Item.bare(2, "other");
+    fixture.insert(List.of(other));
+    assertThat(write(new TimedWriter.State(items, row(replayed), false, Instant.now()))).isEmpty();
+    assertThat(
+            write(
+                new TimedWriter.State(items, key(replayed), true, past),
+                new TimedWriter.State(items, key(other), true, past)))
+        .containsOnlyKeys(1);
+    assertThat(fixture.items()).containsExactlyInAnyOrder(replayed, other);
+  }
+
+  @Test
+  void staticValuesGoWithTheLastRowUnlessSpannerHasThemAsARow() {
+    fixture
+        .keyspace()
+        .execute(
+            """
+      CREATE TABLE carts (id int, line int, owner text STATIC, n int, PRIMARY KEY (id, line));
+      INSERT INTO carts (id, line, owner) VALUES (1, 1, 'a');
+      INSERT INTO carts (id, line, owner) VALUES (2, 1, 'b');
+      INSERT INTO carts (id, line) VALUES (2, 2);
+      INSERT INTO carts (id, owner) VALUES (3, 'c');
+      INSERT INTO carts (id, owner) VALUES (4, 'd');
+      """);
+    SourceTable carts = table("carts");
+    List<SourceColumn> columns = Stream.of("id", "line", "owner", "n").map(carts::column).toList();
+    BiFunction<Boolean, Object[], TimedWriter.State> state =
+        (deleted, values) ->
+            new TimedWriter.State(
+                carts,
+                new SourceRow(columns.subList(0, values.length), Arrays.asList(values)),
+                deleted,
+                Instant.now());
+    assertThat(
+            write(
+                state.apply(true, new Object[] {1L, 1L}),
+                state.apply(true, new Object[] {2L, 1L}),
+                state.apply(false, new Object[] {3L, 1L, "c", null}),
+                state.apply(false, new Object[] {4L, null, "changed", null}),
+                state.apply(false, new Object[] {5L, null, "new", null}),
+                state.apply(false, new Object[] {6L, null, "f", 1L}),
+                state.apply(false, new Object[] {7L, null, null, null})))
+        .containsOnlyKeys(5, 6);
+    assertThat(
+            write(
+                state.apply(true, new Object[] {3L, 1L}),
+                state.apply(true, new Object[] {5L, null}),
+                state.apply(true, new Object[] {2L, null})))
+        .isEmpty();
+    assertThat(fixture.keyspace().query("SELECT id, line, owner FROM carts"))
+        .containsExactlyInAnyOrder("2,2,'b'", "3,NULL,'c'", "4,NULL,'changed'");
+  }
+
+  private Map<Integer, RowException> write(TimedWriter.State... states) {
+    source.ensureCheckpointTable(CHECKPOINT);
+    try (var writer = (TimedWriter) source.lockCheckpoint(CHECKPOINT)) {
+      Map<Integer, RowException> objections = writer.write(List.of(states));
+      writer.commit(Optional.empty());
+      return objections;
+    }
   }
 
   @Test
@@ -179,7 +246,7 @@ class CassandraContractTest extends SourceContract<CassandraContractTest.Items> 
       fixture
           .keyspace()
           .execute(
-              "UPDATE %s SET holder = NULL WHERE spanner_database = '%s' AND stream = 'changes' AND shard = '' IF EXISTS"
+              "UPDATE %s SET holder = NULL WHERE spanner_database = '%s' AND stream = 'changes' AND shard = '' AND subject = '' IF EXISTS"
                   .formatted(CHECKPOINT.table(), CHECKPOINT.spannerDatabase()));
       try (ShardLock rival = Threads.join(waiting)) {
         rival.commit(Optional.of(later));

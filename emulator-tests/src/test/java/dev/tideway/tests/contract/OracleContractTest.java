@@ -10,6 +10,7 @@ import dev.tideway.tests.standin.Vendor;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,7 +56,7 @@ class OracleContractTest extends VendorContract {
       BLOB | false | HEXTORAW('00ff') | 00ff |
       DATE | true | TO_DATE('1986-01-01 00:05:09', 'YYYY-MM-DD HH24:MI:SS') | 1986-01-01T00:05:09Z | 2031-04-09T22:15:00.5Z;1582-10-10T00:00:00Z
       TIMESTAMP(9) | true | TIMESTAMP '1969-12-31 23:59:59.123456789' | 1969-12-31T23:59:59.123456789Z |
-      TIMESTAMP(3) WITH TIME ZONE | false | TIMESTAMP '2031-04-09 22:15:00.25 +05:30' | 2031-04-09T16:45:00.25Z | 2031-04-09T16:45:00.0001Z
+      TIMESTAMP(3) WITH TIME ZONE | false | TIMESTAMP '2031-04-09 22:15:00.25 +05:30' | 2031-04-09T22:15:00.25+05:30 | 2031-04-09T16:45:00.0001Z;1582-10-15T01:00:00+02:00
       TIMESTAMP(6) WITH LOCAL TIME ZONE | true | TIMESTAMP '2031-04-09 22:15:00 -01:00' | 2031-04-09T23:15:00Z |
       INTERVAL YEAR(2) TO MONTH | true | INTERVAL '-1-2' YEAR TO MONTH | -1-2 | 1-12;P1Y
       INTERVAL DAY(2) TO SECOND(2) | true | INTERVAL '1 02:03:04.05' DAY TO SECOND | 1 2:3:4.05 | 1 2:3:4.005;1 24:0:0
@@ -65,6 +66,28 @@ class OracleContractTest extends VendorContract {
       throws Exception {
 
     assertType(declared, keyed, literal, text, refused);
+  }
+
+  @Test
+  void keepsAnOffsetThatHasNotChanged() throws Exception {
+    assertKeepsOffsets("TIMESTAMP(3) WITH TIME ZONE", "TIMESTAMP '2031-04-09 22:15:00 +05:30'");
+  }
+
+  @Test
+  void aRowThatWouldHaveToBeFoundByALongIsRejected() throws Exception {
+    fixture.execute(
+        "CREATE TABLE #t (#n $long, #body LONG); INSERT INTO #t VALUES (1, 'a'); INSERT INTO #t VALUES (2, NULL)");
+    SourceTable table = table("t");
+    commit(
+        transaction -> {
+          assertThat(
+                  objection(
+                      transaction,
+                      () -> transaction.changeOne(table, row(table, 1L, "a"), Optional.empty())))
+              .hasMessageContainingAll("t.body is a LONG", "Make it a CLOB");
+          assertThat(transaction.changeOne(table, row(table, 2L, null), Optional.empty())).isTrue();
+        });
+    assertThat(rows(table, KeyRange.ALL)).containsExactly(List.of(1L, "a"));
   }
 
   @Test

@@ -58,12 +58,17 @@ class SqlServerContractTest extends VendorContract {
       datetime | true | '1986-01-01T00:05:00.003' | 1986-01-01T00:05:00.003Z | 2031-04-09T22:15:00.001Z;1752-12-31T00:00:00Z
       smalldatetime | true | '2079-06-06T23:59:00' | 2079-06-06T23:59:00Z | 2031-04-09T22:15:01Z;2079-06-07T00:00:00Z
       datetime2 | true | '1582-10-10T01:02:03.1234567' | 1582-10-10T01:02:03.1234567Z | 2031-04-09T22:15:00.00000001Z
-      datetimeoffset(2) | true | '2031-04-09T22:15:00.25+05:30' | 2031-04-09T16:45:00.25Z | 2031-04-09T16:45:00.251Z
+      datetimeoffset(2) | true | '2031-04-09T22:15:00.25+05:30' | 2031-04-09T22:15:00.25+05:30 | 2031-04-09T16:45:00.251Z;2031-04-09T16:45:00+14:01;0001-01-01T00:00:00+01:00
       """)
   void keepsATypesValues(
       String declared, boolean keyed, String literal, String text, String refused)
       throws Exception {
     assertType(declared, keyed, literal, text, refused);
+  }
+
+  @Test
+  void keepsAnOffsetThatHasNotChanged() throws Exception {
+    assertKeepsOffsets("datetimeoffset(3)", "'2031-04-09T22:15:00+05:30'");
   }
 
   @Test

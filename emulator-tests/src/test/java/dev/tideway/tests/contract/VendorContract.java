@@ -15,7 +15,10 @@ import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -99,6 +102,44 @@ abstract class VendorContract extends SqlSourceContract {
     commit(transaction -> transaction.upsert(wide, rows));
     assertThat(cut(wide, 1).stream().flatMap(range -> rows(wide, range).stream()))
         .containsExactlyInAnyOrderElementsOf(Lists.transform(rows, SourceRow::values));
+  }
+
+  /** The literal is 2031-04-09T22:15:00+05:30. */
+  protected final void assertKeepsOffsets(String declared, String literal) throws Exception {
+    fixture.execute(
+        "CREATE TABLE #t (#id $long PRIMARY KEY, #v %s); CREATE TABLE #heap (#id $long, #v %1$s)"
+            .formatted(declared));
+    for (int id = 1; id <= 4; id++) {
+      fixture.execute(
+          "INSERT INTO #t VALUES (%d, %s); INSERT INTO #heap VALUES (%1$d, %2$s)"
+              .formatted(id, literal));
+    }
+    Instant same = Instant.parse("2031-04-09T16:45:00Z");
+    // As from a TIMESTAMP, unchanged and changed, and as from a STRING.
+    List<Object> written =
+        Arrays.asList(
+            same, same.plusSeconds(1), table("t").column("v").type().parse(same.toString()), null);
+    for (SourceTable table : List.of(table("t"), table("heap"))) {
+      commit(
+          transaction -> {
+            for (long id = 1; id <= 4; id++) {
+              SourceRow row = row(table, id, written.get((int) id - 1));
+              if (table.key().isEmpty()) {
+                assertThat(transaction.changeOne(table, row(table, id, same), Optional.of(row)))
+                    .isTrue();
+              } else {
+                transaction.upsert(table, List.of(row));
+              }
+            }
+          });
+      assertThat(rows(table, KeyRange.ALL))
+          .map(row -> row.get(0) + " " + row.get(1))
+          .containsExactlyInAnyOrder(
+              "1 2031-04-09T22:15+05:30",
+              "2 2031-04-09T16:45:01Z",
+              "3 2031-04-09T16:45Z",
+              "4 null");
+    }
   }
 
   /** It counts in tens from 5. */

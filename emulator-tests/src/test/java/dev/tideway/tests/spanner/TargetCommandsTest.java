@@ -56,7 +56,8 @@ class TargetCommandsTest {
       textBlock =
           """
       [{projectId: test, instanceId: test, databaseId: ORIGIN}]  | is the origin itself
-      [{projectId: test, instanceId: test, databaseId: nowhere}] | has no database projects/test/instances/test/databases/nowhere
+      [{projectId: 4711, instanceId: test, databaseId: ORIGIN}]  | may be the origin itself
+          [{projectId: test, instanceId: test, databaseId: nowhere}] | has no database projects/test/instances/test/databases/nowhere
       [{projectId: test, instanceId: test}]                      | line 1: databaseId is missing
       [{projectId: test, instanceId: test, databaseId: "a/b"}]   | line 1: databaseId must be
       [{databaseId: one}, {databaseId: two}]                     | exactly one database

@@ -183,6 +183,29 @@ class TargetConstraintsTest {
   }
 
   @Test
+  void refusedDeletesAndUpdatesAreRehearsedOnlyWithTheirNeighbours() throws IOException {
+    try (Twins twins = new Twins(LOOSE, STRICT);
+        SpannerProxy proxy = twins.watch(commit -> false)) {
+      twins.seed(
+          """
+        INSERT INTO shops (id, name) SELECT n, CAST(n AS STRING) FROM UNNEST(GENERATE_ARRAY(1, 12)) n;
+        INSERT INTO sales (id, shop) SELECT n, n FROM UNNEST(GENERATE_ARRAY(1, 4)) n;
+        INSERT INTO items (id, n, price) VALUES (5, 1, 1), (6, 1, 1)""");
+      // Shops 1 and 5 lose their children, and 8 takes the name that 7 gives up.
+      twins.origin.transact(
+          """
+        INSERT INTO items (id, n, price) SELECT 12, n, 1 FROM UNNEST(GENERATE_ARRAY(1, 60)) n;
+        UPDATE sales SET shop = 12 WHERE id = 1; DELETE FROM items WHERE id = 5; DELETE FROM shops WHERE id <= 6;
+        UPDATE shops SET name = CASE id WHEN 7 THEN 'new' WHEN 8 THEN '7' ELSE '12' END WHERE id BETWEEN 7 AND 10""");
+      assertThat(twins.origin.replicate().expect(3).number("rejected")).isEqualTo(6);
+      assertThat(twins.target.inSpanner("SELECT * FROM shops"))
+          .containsExactlyInAnyOrder(
+              "2,2", "3,3", "4,4", "6,6", "7,new", "8,7", "9,9", "10,10", "11,11", "12,12");
+      assertThat(proxy.boundValues()).isLessThan(2000);
+    }
+  }
+
+  @Test
   void aRowThatPassesOnlyWithoutAnEarlierOneIsRejected() {
     String ddl =
         "CREATE TABLE codes (id INT64, code INT64) PRIMARY KEY (id); CREATE TABLE uses (id INT64, code INT64) PRIMARY KEY (id)";

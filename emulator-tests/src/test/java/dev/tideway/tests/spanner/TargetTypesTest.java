@@ -111,7 +111,11 @@ class TargetTypesTest {
 
       try (Scenario copy = Scenario.withoutShards("spanner")) {
         copy.write("shards.json", Twins.connectionFile(twins.target.name));
-        (postgres ? copy.postgresDialect() : copy).designSchema();
+        assertThat((postgres ? copy.postgresDialect() : copy).designSchema())
+            .contains(postgres ? "bigint[]" : "ARRAY<INT64>");
+        // The emulator crashes when it records some of these arrays.
+        copy.alterSpanner("DROP CHANGE STREAM " + Scenario.STREAM);
+        copy.settings.remove("changeStreamName");
         assertThat(copy.run("copy").expect(0).number("written"))
             .isEqualTo(streamed.size() + repaired.size());
         copy.run("verify").expect(0);

@@ -13,6 +13,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.OffsetDateTime;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.Objects;
@@ -127,12 +128,14 @@ public final class SqlServerStandIn extends StandIn {
           "$1), 2)",
           "\\+ 0x01",
           "|| X'01'",
-          "CAST\\(SWITCHOFFSET\\((\\S+), '\\+00:00'\\) AS datetime2\\)",
-          "CAST($1 AT TIME ZONE 'UTC' AS VARCHAR(27))",
+          "CONVERT\\(varchar\\(34\\), (.+?), 121\\)",
+          "FORMATDATETIME($1, 'uuuu-MM-dd HH:mm:ss.SSSSSSS xxx')",
           "CONVERT\\(varchar\\(27\\), (.+?), 121\\)",
-          "REGEXP_REPLACE(CAST($1 AS VARCHAR), '\\\\+.*', '')",
+          "CAST($1 AS VARCHAR)",
+          "DATEPART\\(TZOFFSET, ",
+          "OFFSET_MINUTES(",
           "CONVERT\\(datetimeoffset, \\?, 121\\)",
-          "CAST(NULLIF(CONCAT(?, '+00'), '+00') AS datetimeoffset)",
+          "CAST(? AS datetimeoffset)",
           "CONVERT\\(time, \\?, 121\\)",
           "CAST(? AS time(7))",
           "CONVERT\\((\\w+), \\?, 121\\)",
@@ -214,6 +217,10 @@ public final class SqlServerStandIn extends StandIn {
     return text == null ? null : text.replaceAll(">\\s+<", "><");
   }
 
+  public static Integer offsetMinutes(OffsetDateTime time) {
+    return time == null ? null : time.getOffset().getTotalSeconds() / 60;
+  }
+
   public static String typeName(int systemType) {
     return systemType == 231 ? "nvarchar" : null;
   }
@@ -234,5 +241,10 @@ public final class SqlServerStandIn extends StandIn {
         : asked.endsWith("CodePage")
             ? "1252"
             : asked.endsWith("Updateability") ? "READ_WRITE" : "1";
+  }
+
+  /** Takes the place of {@link #answer} for a user who may do nothing. */
+  public static String denial(String... question) {
+    return "0";
   }
 }

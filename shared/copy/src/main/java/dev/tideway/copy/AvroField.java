@@ -20,6 +20,7 @@ import java.time.Period;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -178,7 +179,7 @@ record AvroField(Object schema, Writer writer) {
   }
 
   private static long micros(Object value) {
-    Instant instant = (Instant) value;
+    Instant instant = Instant.from((TemporalAccessor) value);
     return Math.multiplyExact(instant.getEpochSecond(), 1_000_000)
         + instant.getLong(ChronoField.MICRO_OF_SECOND);
   }

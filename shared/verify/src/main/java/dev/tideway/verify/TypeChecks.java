@@ -62,17 +62,16 @@ final class TypeChecks {
       return Optional.of("a copy will reject longer values. Widen Spanner's column.");
     }
     // No STRING or BYTES holds more than a cell of 10 MiB.
-    if (sized
-        && size
-            < Math.min(
-                column.spanner().maxLength(),
-                target == SpannerType.STRING ? 2_621_440 : 10_485_760)) {
+    if (sized && size < Math.min(column.spanner().maxLength(), target.longest())) {
       return Optional.of(
           "replication will reject longer values. Give Spanner's column the same length.");
     }
     if (target == SpannerType.STRING && type.kind() != ValueKind.TEXT) {
       return Optional.of(
           "replication will reject text that is no such value. Add a CHECK constraint in Spanner.");
+    }
+    if (type.keepsOffset()) {
+      return Optional.of("Spanner gets the instant alone. Use STRING if the offsets matter.");
     }
     boolean narrower =
         switch (type.kind()) {

@@ -13,6 +13,7 @@ import dev.tideway.core.value.ValueKind;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
@@ -41,6 +42,9 @@ public final class CopyValues {
         || value instanceof Double
         || value instanceof Boolean) {
       return value;
+    }
+    if (value instanceof OffsetDateTime time) {
+      return ValueKind.format(time.toInstant());
     }
     if (value instanceof Float number) {
       return Double.valueOf(ValueKind.format(number));

@@ -117,6 +117,9 @@ public final class SchemaMapper {
                 .distinct()
                 .map(conflict -> "In " + source.name() + ": " + conflict)
                 .toList());
+    if (!source.concealment().isEmpty()) {
+      problems.add("Source table " + source.name() + " " + source.concealment() + ".");
+    }
     pairing.dangling.forEach(
         (from, to) ->
             problems.add(

@@ -14,6 +14,8 @@ import java.util.Set;
  * @param partitionOf the table whose rows include its own; empty when there is none
  * @param estimatedRows a statistic, which may be far off
  * @param version changes whenever its definition does
+ * @param concealment why the user may be shown other rows or values than it holds, and what to do;
+ *     empty when there is no such doubt
  */
 public record SourceTable(
     String name,
@@ -26,7 +28,8 @@ public record SourceTable(
     Set<String> triggerTargets,
     String partitionOf,
     long estimatedRows,
-    String version) {
+    String version,
+    String concealment) {
   /** What sets a table apart from a plain one. */
   public enum Trait {
     NO_TRANSACTIONS,
@@ -50,7 +53,7 @@ public record SourceTable(
 
   public static SourceTable plain(String name, List<SourceColumn> columns, List<String> key) {
     return new SourceTable(
-        name, "", columns, key, List.of(), List.of(), Set.of(), Set.of(), "", 0, "");
+        name, "", columns, key, List.of(), List.of(), Set.of(), Set.of(), "", 0, "", "");
   }
 
   /** The columns of each unique index other than the key. */

@@ -41,6 +41,16 @@ public interface SourceType {
     return false;
   }
 
+  /** Whether it is a timestamp that stores an offset, which only a STRING holds. */
+  default boolean keepsOffset() {
+    return false;
+  }
+
+  /** The Spanner type that such columns customarily get, though it may not hold every value. */
+  default Optional<SpannerType> customaryType() {
+    return Optional.empty();
+  }
+
   /**
    * How a value is also a list.
    *

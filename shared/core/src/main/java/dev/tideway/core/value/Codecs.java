@@ -54,6 +54,9 @@ public final class Codecs {
       new Codec(
           value -> ((LocalDate) value).atStartOfDay(ZoneOffset.UTC).toInstant(), Codecs::midnight);
 
+  private static final Codec AS_INSTANT =
+      new Codec(
+          value -> value instanceof OffsetDateTime time ? time.toInstant() : value, value -> value);
   private static final Codec INTEGER_AS_BYTES =
       new Codec(value -> BigInteger.valueOf((Long) value).toByteArray(), Codecs::twosComplement);
   private static final Codec TEXT_AS_BOOLEAN = new Codec(Codecs::yesOrNo, Object::toString);
@@ -155,9 +158,11 @@ public final class Codecs {
     pairs.put(ValueKind.BITS, SpannerType.BOOL, BITS_AS_INTEGER.then(INTEGER_AS_BOOLEAN));
     pairs.put(ValueKind.DATE, SpannerType.DATE, WireCodecs.DATE);
     pairs.put(ValueKind.DATE, SpannerType.TIMESTAMP, DATE_AS_TIMESTAMP.then(WireCodecs.TIMESTAMP));
-    pairs.put(ValueKind.TIMESTAMP, SpannerType.TIMESTAMP, WireCodecs.TIMESTAMP);
+    pairs.put(ValueKind.TIMESTAMP, SpannerType.TIMESTAMP, AS_INSTANT.then(WireCodecs.TIMESTAMP));
     pairs.put(
-        ValueKind.TIMESTAMP, SpannerType.DATE, reversed(DATE_AS_TIMESTAMP).then(WireCodecs.DATE));
+        ValueKind.TIMESTAMP,
+        SpannerType.DATE,
+        AS_INSTANT.then(reversed(DATE_AS_TIMESTAMP)).then(WireCodecs.DATE));
     for (ValueKind kind : ValueKind.values()) {
       pairs.put(
           kind,

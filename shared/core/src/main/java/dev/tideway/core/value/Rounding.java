@@ -4,6 +4,7 @@ import com.google.common.math.IntMath;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 
 /**
  * The only place where a value is changed, and only when the user has asked for it. Halves go away
@@ -44,6 +45,9 @@ public final class Rounding {
   public static Object toPlaces(Object value, int places) {
     if (value instanceof BigDecimal decimal && decimal.scale() > places) {
       return decimal.setScale(places, RoundingMode.HALF_UP);
+    }
+    if (value instanceof OffsetDateTime time) {
+      return ((Instant) toPlaces(time.toInstant(), places)).atOffset(time.getOffset());
     }
     if (value instanceof Instant instant && places < NANO_DIGITS) {
       int unit = IntMath.pow(10, NANO_DIGITS - places);

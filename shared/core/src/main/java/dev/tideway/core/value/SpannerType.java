@@ -26,6 +26,11 @@ public enum SpannerType {
   /** No source column maps to it. */
   OTHER;
 
+  /** The characters of a STRING(MAX), and the bytes of a BYTES(MAX). */
+  public int longest() {
+    return this == STRING ? 2_621_440 : 10 << 20;
+  }
+
   /** A form of a wire value in which values that Spanner holds as one are equal. */
   public @Nullable Object normalize(@Nullable Object wire) {
     if (wire instanceof Double number && this == FLOAT32) {

@@ -6,6 +6,8 @@ import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,11 @@ public final class TimeText {
   /** UTC with Z, seconds always shown, and no trailing zeros: 2031-04-09T22:15:00.25Z. */
   public static String rfc3339(Instant instant) {
     return format(instant, 'T', "Z");
+  }
+
+  /** The same with an offset: 2031-04-09T22:15:00.25+05:30. */
+  static String rfc3339(OffsetDateTime time) {
+    return format(time.toLocalDateTime().toInstant(ZoneOffset.UTC), 'T', time.getOffset().getId());
   }
 
   /** As SQL writes it, in UTC: 2031-04-09 22:15:00.25. */

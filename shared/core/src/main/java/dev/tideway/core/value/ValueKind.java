@@ -33,7 +33,10 @@ public enum ValueKind {
   BITS,
   /** LocalDate. */
   DATE,
-  /** Instant. A wall-clock time without a zone counts as UTC. */
+  /**
+   * Instant, or OffsetDateTime where the source keeps an offset. A wall-clock time without a zone
+   * counts as UTC.
+   */
   TIMESTAMP;
 
   private static final String MIDNIGHT = "T00:00:00Z";
@@ -45,6 +48,9 @@ public enum ValueKind {
     }
     if (value instanceof Instant instant) {
       return TimeText.rfc3339(instant);
+    }
+    if (value instanceof OffsetDateTime time) {
+      return TimeText.rfc3339(time);
     }
     if (value instanceof LocalDate date) {
       return TimeText.iso(date);

@@ -41,9 +41,14 @@ final class CassandraCatalog {
       partitions.merge(String.valueOf(range.getString(0)), range.getLong(1) * nodes, Long::sum);
     }
     String types = typesOf(keyspace);
+    Map<String, String> masks = Privileges.masksByTable(cluster);
     return keyspace.getTables().values().stream()
         .map(
-            table -> table(table, partitions.getOrDefault(table.getName().asInternal(), 0L), types))
+            table -> {
+              String name = table.getName().asInternal();
+              return table(
+                  table, partitions.getOrDefault(name, 0L), types, masks.getOrDefault(name, ""));
+            })
         .sorted(Comparator.comparing(SourceTable::name))
         .toList();
   }
@@ -79,7 +84,8 @@ final class CassandraCatalog {
             .toList());
   }
 
-  private static SourceTable table(TableMetadata table, long partitions, String types) {
+  private static SourceTable table(
+      TableMetadata table, long partitions, String types, String concealment) {
     Set<SourceTable.Trait> traits = EnumSet.noneOf(SourceTable.Trait.class);
     for (ColumnMetadata column : table.getColumns().values()) {
       if (column.isStatic()) {
@@ -100,7 +106,8 @@ final class CassandraCatalog {
         Set.of(),
         "",
         partitions,
-        version(table, types));
+        version(table, types),
+        concealment);
   }
 
   static List<String> names(Collection<ColumnMetadata> columns) {

@@ -24,9 +24,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.json.JSONObject;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class CassandraSource implements Source {
   private final Cluster cluster;
   private final int pageRows;
-  private final Set<String> unmasked = ConcurrentHashMap.newKeySet();
 
   CassandraSource(Cluster cluster, int pageRows) {
     this.cluster = cluster;
@@ -53,31 +49,18 @@ final class CassandraSource implements Source {
 
   @Override
   public RowCursor read(SourceTable table, List<SourceColumn> columns, KeyRange range) {
-    Ring ring = new Ring(readable(table), pageRows);
+    Ring ring = new Ring(new TableCql(cluster, table), pageRows);
     return new Cursor(ring, columns, ring.rows(columns, range));
   }
 
   @Override
   public RowCursor lookUp(
       SourceTable table, List<SourceColumn> columns, List<@Nullable Object[]> keys) {
-    TableCql cql = readable(table);
+    TableCql cql = new TableCql(cluster, table);
     return new Cursor(
         new Ring(cql, pageRows),
         columns,
         Lookups.rows(cql, columns, keys.stream().map(Arrays::asList).toList()));
-  }
-
-  private TableCql readable(SourceTable table) {
-    if (!unmasked.contains(table.name())) {
-      List<String> grants = Privileges.missingToUnmask(cluster, table.name());
-      if (!grants.isEmpty()) {
-        throw new TidewayException(
-            "Table %s has masked columns, whose true values the user may not read. Give it: %s"
-                .formatted(table.name(), grants.get(0)));
-      }
-      unmasked.add(table.name());
-    }
-    return new TableCql(cluster, table);
   }
 
   /** Each row ends with the driver's, which has its place on the ring. */
@@ -145,14 +128,9 @@ final class CassandraSource implements Source {
   @Override
   public List<String> missingPrivileges(List<SourceTable> tables, boolean toWrite) {
     return tables.stream()
-        .map(SourceTable::name)
         .flatMap(
             table ->
-                toWrite
-                    ? Privileges.missing(cluster, table, List.of("MODIFY")).stream()
-                    : Stream.concat(
-                        Privileges.missing(cluster, table, List.of("SELECT")).stream(),
-                        Privileges.missingToUnmask(cluster, table).stream()))
+                Privileges.missing(cluster, table.name(), toWrite ? "MODIFY" : "SELECT").stream())
         .toList();
   }
 
@@ -186,7 +164,7 @@ final class CassandraSource implements Source {
 
   @Override
   public TimedWriter lockCheckpoint(CheckpointId id) {
-    return new CassandraWriter(cluster, id, this::readable);
+    return new CassandraWriter(cluster, id);
   }
 
   @Override

@@ -14,14 +14,18 @@ import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.source.TimedWriter;
 import dev.tideway.core.value.RowKey;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,20 +42,31 @@ final class CassandraWriter implements TimedWriter {
           .withMaxDuration(Duration.ofSeconds(50))
           .build();
 
+  /** No change stream keeps its changes for longer. */
+  private static final Duration LONGEST_LAG = Duration.ofDays(31);
+
   private final Cluster cluster;
   private final CheckpointRow row;
   private final UUID holder = UUID.randomUUID();
   private final CheckpointRow.Stored stored;
   private final Map<String, TableCql> tables = new HashMap<>();
-  private final Function<SourceTable, TableCql> readable;
-  private boolean leased;
+  private final CheckedWrites writes;
+  private final StaticValues statics;
 
   /**
-   * Writes are read back, so {@code readable} must refuse a table whose values would come masked.
+   * The rows that were written ahead of the checkpoint, as by a replay. Their earlier changes are
+   * still to come, and rightly lose.
    */
-  CassandraWriter(Cluster cluster, CheckpointId id, Function<SourceTable, TableCql> readable) {
+  private final RowNotes ahead;
+
+  private final List<State> landed = new ArrayList<>();
+  private boolean leased;
+
+  CassandraWriter(Cluster cluster, CheckpointId id) {
     this.cluster = cluster;
-    this.readable = readable;
+    this.writes = new CheckedWrites(cluster, this::cqlOf);
+    this.statics = new StaticValues(cluster, id, this::cqlOf, writes);
+    this.ahead = new RowNotes(cluster, id, "ahead", LONGEST_LAG);
     this.row = new CheckpointRow(cluster, id);
     this.leased = Failsafe.with(UNTIL_FREE).get(() -> row.lease(holder));
     if (!leased) {
@@ -67,24 +82,46 @@ final class CassandraWriter implements TimedWriter {
   }
 
   private TableCql cqlOf(SourceTable table) {
-    return tables.computeIfAbsent(table.name(), unused -> readable.apply(table));
+    return tables.computeIfAbsent(table.name(), unused -> new TableCql(cluster, table));
   }
 
   @Override
   public Map<Integer, RowException> write(List<State> states) {
-    long latest =
-        states.stream().mapToLong(state -> CheckedWrites.micros(state.time())).max().orElse(0);
-    if (latest > stored.reached()) {
-      row.reach(latest);
+    Map<Integer, State> plain = new TreeMap<>();
+    Map<Integer, State> withStatics = new TreeMap<>();
+    for (int place = 0; place < states.size(); place++) {
+      State state = states.get(place);
+      (state.table().has(SourceTable.Trait.STATIC_COLUMNS) ? withStatics : plain).put(place, state);
     }
-    Map<Integer, String> failures = new CheckedWrites(cluster, this::cqlOf).write(states);
-    // A longer batch that did not finish, or a repair, may have left later states of these very
-    // rows.
-    if (failures.containsValue(CheckedWrites.OUTDONE) && row.read().reached() > latest) {
-      failures.values().removeIf(CheckedWrites.OUTDONE::equals);
-    }
+    Map<Integer, String> failures = writes.write(plain);
+    failures.putAll(statics.write(withStatics));
+    IntStream.range(0, states.size())
+        .filter(place -> !failures.containsKey(place))
+        .mapToObj(states::get)
+        .forEach(landed::add);
+    excuseLosers(states, failures);
     return Maps.transformValues(
         failures, why -> new RowException(why, why.equals(CheckedWrites.OUTDONE)));
+  }
+
+  /** Takes out of the failures those that lost to a later state from Spanner. */
+  private void excuseLosers(List<State> states, Map<Integer, String> failures) {
+    List<Integer> losers =
+        List.copyOf(Maps.filterValues(failures, CheckedWrites.OUTDONE::equals).keySet());
+    if (!losers.isEmpty() && !Objects.equals(row.read().revision(), stored.revision())) {
+      throw overtaken();
+    }
+    Iterator<Long> noted = ahead.times(Lists.transform(losers, states::get));
+    for (Integer place : losers) {
+      if (noted.next() >= CheckedWrites.micros(states.get(place).time())) {
+        failures.remove(place);
+      }
+    }
+  }
+
+  private OutageException overtaken() {
+    return new OutageException(
+        "Another writer has moved the checkpoint of " + cluster.shard + ".", null);
   }
 
   @Override
@@ -124,10 +161,11 @@ final class CassandraWriter implements TimedWriter {
 
   @Override
   public void commit(Optional<Checkpoint> next) {
+    Instant through = next.or(stored::checkpoint).map(Checkpoint::through).orElse(Instant.MIN);
+    ahead.put(landed.stream().filter(state -> state.time().isAfter(through)).toList());
     if (next.isPresent()) {
       if (!row.move(stored, next.get())) {
-        throw new OutageException(
-            "Another writer has moved the checkpoint of " + cluster.shard + ".", null);
+        throw overtaken();
       }
       leased = false;
     }

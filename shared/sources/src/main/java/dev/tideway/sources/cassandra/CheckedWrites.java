@@ -4,15 +4,12 @@ import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
-import com.google.common.collect.Maps;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.TimedWriter;
-import dev.tideway.core.value.RowKey;
 import dev.tideway.core.value.ValueException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +30,7 @@ final class CheckedWrites {
   static final String OUTDONE =
       "The row has a later write than this change, which therefore has no effect. Check that nothing else writes to the source, and the clocks of those that did";
 
-  private static final int IN_FLIGHT = 128;
+  static final int IN_FLIGHT = 128;
 
   /** Each further one is a microsecond later, which settles a tie. */
   private static final int TRIES = 3;
@@ -51,60 +48,20 @@ final class CheckedWrites {
   }
 
   /** Why rows did not land, by their places. */
-  Map<Integer, String> write(List<TimedWriter.State> given) {
-    List<TimedWriter.State> states = withStaticsOnce(given);
+  Map<Integer, String> write(Map<Integer, TimedWriter.State> states) {
     Map<Integer, String> failures = new TreeMap<>();
-    List<Integer> pending = IntStream.range(0, states.size()).boxed().toList();
+    Map<Integer, TimedWriter.State> pending = new TreeMap<>(states);
     for (int attempt = 0; attempt < TRIES; attempt++) {
       int delay = attempt;
-      Iterator<CompletionStage<Optional<String>>> outcomes =
-          Cluster.ahead(pending, IN_FLIGHT, index -> start(states.get(index), delay));
-      for (Integer index : pending) {
+      Iterator<Optional<String>> outcomes =
+          cluster.answers("write to", pending.values(), IN_FLIGHT, state -> start(state, delay));
+      for (Integer index : pending.keySet()) {
         failures.remove(index);
-        cluster
-            .await("write " + states.get(index).table().name() + " on", outcomes.next())
-            .ifPresent(why -> failures.put(index, why));
+        outcomes.next().ifPresent(why -> failures.put(index, why));
       }
-      pending = List.copyOf(Maps.filterValues(failures, OUTDONE::equals).keySet());
+      pending.keySet().removeIf(index -> !OUTDONE.equals(failures.get(index)));
     }
     return failures;
-  }
-
-  /**
-   * Of a partition's rows only the latest carries its static values, so those can be checked too.
-   */
-  private List<TimedWriter.State> withStaticsOnce(List<TimedWriter.State> states) {
-    Map<List<?>, TimedWriter.State> latest = new HashMap<>();
-    for (TimedWriter.State state : states) {
-      if (setsStatics(state)) {
-        latest.merge(
-            partitionOf(state),
-            state,
-            (first, next) -> next.time().isBefore(first.time()) ? first : next);
-      }
-    }
-    return states.stream()
-        .map(
-            state ->
-                !setsStatics(state) || state.equals(latest.get(partitionOf(state)))
-                    ? state
-                    : new TimedWriter.State(
-                        state.table(),
-                        state.row().only(column -> !tables.apply(state.table()).isStatic(column)),
-                        false,
-                        state.time()))
-        .toList();
-  }
-
-  private boolean setsStatics(TimedWriter.State state) {
-    return !state.isDeleted()
-        && state.row().columns().stream().anyMatch(tables.apply(state.table())::isStatic);
-  }
-
-  private List<?> partitionOf(TimedWriter.State state) {
-    return List.of(
-        state.table().name(),
-        RowKey.of(state.row().values().toArray(), tables.apply(state.table()).partitionKey.size()));
   }
 
   private CompletionStage<Optional<String>> start(TimedWriter.State state, int delay) {
@@ -118,7 +75,7 @@ final class CheckedWrites {
           .thenCompose(written -> cluster.start(read))
           .thenApply(
               result ->
-                  holds(state, result.one()) ? Optional.<String>empty() : Optional.of(OUTDONE))
+                  holds(cql, state, result.one()) ? Optional.<String>empty() : Optional.of(OUTDONE))
           .exceptionallyCompose(
               failure ->
                   Refusals.of(failure).isPresent()
@@ -137,13 +94,19 @@ final class CheckedWrites {
         : statement;
   }
 
-  private static boolean holds(TimedWriter.State state, @Nullable Row stored) {
-    if (stored == null || state.isDeleted()) {
-      return stored == null && state.isDeleted();
+  private static boolean holds(TableCql cql, TimedWriter.State state, @Nullable Row stored) {
+    if (stored == null) {
+      return state.isDeleted();
+    }
+    // Under such a key the partition's first row is read, whichever that is.
+    boolean staticOnly = cql.isStaticOnly(state.row());
+    if (state.isDeleted()) {
+      return staticOnly && !TableCql.isStaticOnly(stored);
     }
     List<SourceColumn> columns = state.row().columns();
     @Nullable Object[] values = TableCql.decode(stored, columns);
     return IntStream.range(0, columns.size())
+        .filter(i -> !staticOnly || cql.isStatic(columns.get(i)))
         .allMatch(i -> CqlType.of(columns.get(i)).isSame(values[i], state.row().values().get(i)));
   }
 }

@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class CheckpointRow {
   private static final int LEASE_SECONDS = 10;
-  private static final String WHERE = " WHERE spanner_database = ? AND stream = ? AND shard = ?";
+
+  /** The checkpoint's subject is empty. Any other is that of one of the {@link RowNotes}. */
+  static final String WHERE =
+      " WHERE spanner_database = ? AND stream = ? AND shard = ? AND subject = ?";
 
   private final Cluster cluster;
   private final CheckpointId id;
@@ -32,9 +35,8 @@ final class CheckpointRow {
    * What the row holds.
    *
    * @param revision changes with the checkpoint
-   * @param reached the latest time, in microseconds, that any write may have carried
    */
-  record Stored(Optional<Checkpoint> checkpoint, @Nullable UUID revision, long reached) {}
+  record Stored(Optional<Checkpoint> checkpoint, @Nullable UUID revision) {}
 
   CheckpointRow(Cluster cluster, CheckpointId id) {
     this.cluster = cluster;
@@ -47,7 +49,7 @@ final class CheckpointRow {
 
   void createTable() {
     String ddl =
-        "CREATE TABLE IF NOT EXISTS %s (spanner_database text, stream text, shard text, epoch bigint, through text, applied bigint, rejected bigint, sealed boolean, revision uuid, holder uuid, reached bigint, PRIMARY KEY ((spanner_database, stream, shard)))"
+        "CREATE TABLE IF NOT EXISTS %s (spanner_database text, stream text, shard text, subject text, epoch bigint, through text, applied bigint, rejected bigint, sealed boolean, revision uuid, holder uuid, noted boolean, PRIMARY KEY ((spanner_database, stream, shard, subject)))"
             .formatted(cluster.table(id.table()));
     try {
       cluster.execute("create the checkpoint table on", SimpleStatement.newInstance(ddl));
@@ -68,14 +70,14 @@ final class CheckpointRow {
                 "read the checkpoint of",
                 cluster
                     .prepare(
-                        "SELECT epoch, through, applied, rejected, sealed, revision, reached FROM "
+                        "SELECT epoch, through, applied, rejected, sealed, revision FROM "
                             + cluster.table(id.table())
                             + WHERE)
-                    .bind(id.spannerDatabase(), id.stream(), id.shard())
+                    .bind(id.spannerDatabase(), id.stream(), id.shard(), "")
                     .setConsistencyLevel(DefaultConsistencyLevel.valueOf(serial)))
             .one();
     return row == null
-        ? new Stored(Optional.empty(), null, 0)
+        ? new Stored(Optional.empty(), null)
         : new Stored(
             Optional.ofNullable(row.getString(1))
                 .map(
@@ -86,8 +88,7 @@ final class CheckpointRow {
                             row.getLong(2),
                             row.getLong(3),
                             row.getBoolean(4))),
-            row.getUuid(5),
-            row.getLong(6));
+            row.getUuid(5));
   }
 
   boolean lease(UUID holder) {
@@ -98,11 +99,6 @@ final class CheckpointRow {
 
   void release(UUID holder) {
     update("SET holder = NULL", " IF holder = ?", List.of(), holder);
-  }
-
-  /** Under its own value as the timestamp, so that the greatest stands. */
-  void reach(long micros) {
-    update("USING TIMESTAMP ? SET reached = ?", "", Arrays.asList(micros, micros));
   }
 
   /** Also ends the lease. False when the checkpoint is no longer the one that was read. */
@@ -127,7 +123,7 @@ final class CheckpointRow {
     Object[] all =
         Streams.<@Nullable Object>concat(
                 values.stream(),
-                Stream.of(id.spannerDatabase(), id.stream(), id.shard()),
+                Stream.of(id.spannerDatabase(), id.stream(), id.shard(), ""),
                 Arrays.stream(expected))
             .toArray();
     return cluster.execute(

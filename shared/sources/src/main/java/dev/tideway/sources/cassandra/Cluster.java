@@ -12,6 +12,7 @@ import com.datastax.oss.driver.api.core.config.DriverOption;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.metadata.schema.KeyspaceMetadata;
 import com.datastax.oss.driver.api.core.servererrors.QueryValidationException;
@@ -32,6 +33,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -166,14 +168,25 @@ final class Cluster implements AutoCloseable {
     return await(doing, start(statement));
   }
 
-  /** Empty when the server does not offer it, or not to this user. */
-  Optional<List<com.datastax.oss.driver.api.core.cql.Row>> ask(String cql, Object... values) {
+  /** For small results. */
+  @CanIgnoreReturnValue
+  List<Row> query(String cql, Object... values) {
     try {
-      return Optional.of(session().execute(cql, values).all());
-    } catch (QueryValidationException notOffered) {
-      return Optional.empty();
+      return session().execute(cql, values).all();
     } catch (DriverException e) {
       throw translate("query", e);
+    }
+  }
+
+  /** Empty when the server does not offer it, or not to this user. */
+  Optional<List<Row>> ask(String cql, Object... values) {
+    try {
+      return Optional.of(query(cql, values));
+    } catch (TidewayException e) {
+      if (e.getCause() instanceof QueryValidationException) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 
@@ -186,18 +199,18 @@ final class Cluster implements AutoCloseable {
     }
   }
 
-  /** Each item's request, in order, with at most {@code window} started and not yet taken. */
-  static <T, R> Iterator<CompletionStage<R>> ahead(
-      List<T> items, int window, Function<T, CompletionStage<R>> start) {
+  /** The answer to each item's request, in order, with at most {@code window} on their way. */
+  <T, R> Iterator<R> answers(
+      String doing, Collection<T> items, int window, Function<T, CompletionStage<R>> start) {
     Iterator<T> waiting = items.iterator();
     Deque<CompletionStage<R>> started = new ArrayDeque<>();
     return new AbstractIterator<>() {
       @Override
-      protected @Nullable CompletionStage<R> computeNext() {
+      protected @Nullable R computeNext() {
         while (started.size() < window && waiting.hasNext()) {
           started.add(start.apply(waiting.next()));
         }
-        return started.isEmpty() ? endOfData() : started.remove();
+        return started.isEmpty() ? endOfData() : await(doing, started.remove());
       }
     };
   }

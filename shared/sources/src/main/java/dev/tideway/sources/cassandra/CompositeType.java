@@ -24,6 +24,7 @@ import dev.tideway.core.value.JsonText;
 import dev.tideway.core.value.OddValue;
 import dev.tideway.core.value.Rendering;
 import dev.tideway.core.value.RowKey;
+import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import java.nio.ByteBuffer;
@@ -43,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * A collection, vector, tuple or user's type, at any depth. Its source value is JSON text: an
  * object for a map or a user's type, else an array.
  */
-final class CompositeType extends CqlType {
+final class CompositeType implements CqlType {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
   private final DataType type;
@@ -123,6 +124,11 @@ final class CompositeType extends CqlType {
                                 .toList()))));
   }
 
+  @Override
+  public Optional<SpannerType> customaryType() {
+    return elements().map(unused -> SpannerType.ARRAY);
+  }
+
   /** Unless it is frozen, an empty one has no cells. */
   @Override
   public boolean countsAsNull(Object value) {
@@ -147,7 +153,7 @@ final class CompositeType extends CqlType {
   }
 
   @Override
-  Object decode(ByteBuffer cell) {
+  public Object decode(ByteBuffer cell) {
     if (!cell.hasRemaining()) {
       return new OddValue("");
     }
@@ -161,17 +167,17 @@ final class CompositeType extends CqlType {
 
   /** Only the server knows the order in which a frozen set or map must be stored. */
   @Override
-  String marker() {
+  public String marker() {
     return "fromJson(?)";
   }
 
   @Override
-  ByteBuffer encode(Object value) throws ValueException {
+  public ByteBuffer encode(Object value) throws ValueException {
     return ByteBuffer.wrap(Json.write(forServer(tree(value))).getBytes(UTF_8));
   }
 
   @Override
-  JsonNode toNode(ByteBuffer cell) {
+  public JsonNode toNode(ByteBuffer cell) {
     if (type instanceof MapType) {
       ObjectNode map = NODES.objectNode();
       requireNonNull(TypeCodecs.mapOf(TypeCodecs.BLOB, TypeCodecs.BLOB).decode(cell, PROTOCOL))
@@ -196,8 +202,8 @@ final class CompositeType extends CqlType {
 
   private List<@Nullable ByteBuffer> cellsOf(ByteBuffer cell) {
     if (type instanceof VectorType vector) {
-      var element = driverCodec(vector.getElementType());
-      return ((CqlVector<?>) requireNonNull(driverCodec(type).decode(cell, PROTOCOL)))
+      var element = CqlType.driverCodec(vector.getElementType());
+      return ((CqlVector<?>) requireNonNull(CqlType.driverCodec(type).decode(cell, PROTOCOL)))
           .stream().<@Nullable ByteBuffer>map(item -> element.encode(item, PROTOCOL)).toList();
     }
     if (type instanceof ContainerType) {
@@ -224,7 +230,7 @@ final class CompositeType extends CqlType {
   }
 
   @Override
-  JsonNode fitNode(JsonNode node) throws ValueException {
+  public JsonNode fitNode(JsonNode node) throws ValueException {
     JsonNode fitted = visit(node, CqlType::fitNode, name -> name);
     if (!(type instanceof SetType)) {
       return fitted;
@@ -237,7 +243,7 @@ final class CompositeType extends CqlType {
   }
 
   @Override
-  JsonNode forServer(JsonNode node) throws ValueException {
+  public JsonNode forServer(JsonNode node) throws ValueException {
     return visit(node, CqlType::forServer, Cluster::quote);
   }
 

@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A type of Cassandra's. Inside a collection, a tuple or a user's type, a value is a JSON node. */
-abstract class CqlType implements SourceType {
+interface CqlType extends SourceType {
   /** Values are written alike in every version since 3. */
-  static final ProtocolVersion PROTOCOL = ProtocolVersion.DEFAULT;
+  ProtocolVersion PROTOCOL = ProtocolVersion.DEFAULT;
 
   static CqlType of(DataType type) {
     return CompositeType.isComposite(type) ? new CompositeType(type, false) : ScalarType.of(type);
@@ -32,24 +32,24 @@ abstract class CqlType implements SourceType {
   }
 
   /** The source value. */
-  abstract Object decode(ByteBuffer cell);
+  Object decode(ByteBuffer cell);
 
   /** What stands for a value in a statement. */
-  abstract String marker();
+  String marker();
 
   /** A source value, as its marker takes it. */
-  abstract ByteBuffer encode(Object value) throws ValueException;
+  ByteBuffer encode(Object value) throws ValueException;
 
-  abstract JsonNode toNode(ByteBuffer cell);
+  JsonNode toNode(ByteBuffer cell);
 
   /** The one node for all that mean the same value. Refuses any that is no value of this type. */
-  abstract JsonNode fitNode(JsonNode node) throws ValueException;
+  JsonNode fitNode(JsonNode node) throws ValueException;
 
   /** A node as the server's fromJson reads it. */
-  abstract JsonNode forServer(JsonNode node) throws ValueException;
+  JsonNode forServer(JsonNode node) throws ValueException;
 
   /** Whether a value that was read means the same as one that was made to fit. */
-  final boolean isSame(@Nullable Object read, @Nullable Object fitted) {
+  default boolean isSame(@Nullable Object read, @Nullable Object fitted) {
     if (read == null || fitted == null) {
       return Stream.of(read, fitted).filter(Objects::nonNull).allMatch(this::countsAsNull);
     }

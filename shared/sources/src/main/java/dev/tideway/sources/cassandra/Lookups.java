@@ -15,21 +15,26 @@ import org.jspecify.annotations.Nullable;
 /** Reads rows by their keys, several at once. */
 final class Lookups {
   /** Few enough for rows of megabytes. */
-  private static final int IN_FLIGHT = 16;
+  static final int IN_FLIGHT = 16;
 
   private Lookups() {}
 
   /** A key that the table cannot have finds nothing. */
   static Iterator<Row> rows(
       TableCql cql, List<SourceColumn> columns, List<List<@Nullable Object>> keys) {
-    return Streams.stream(Cluster.ahead(keys, IN_FLIGHT, key -> start(cql, columns, key)))
-        .map(request -> cql.cluster.await("read " + cql.table.name() + " from", request))
+    return Streams.stream(
+            cql.cluster.answers(
+                "read " + cql.table.name() + " from",
+                keys,
+                IN_FLIGHT,
+                key -> start(cql, columns, key)))
         .filter(Optional::isPresent)
         .map(Optional::orElseThrow)
         .iterator();
   }
 
-  private static CompletionStage<Optional<Row>> start(
+  /** A key with NULL in it finds a partition that has only static values. */
+  static CompletionStage<Optional<Row>> start(
       TableCql cql, List<SourceColumn> columns, List<@Nullable Object> key) {
     boolean wantsStatics =
         key.subList(0, cql.table.key().size()).stream().anyMatch(Objects::isNull);
@@ -39,7 +44,7 @@ final class Lookups {
           .thenApply(
               result ->
                   Optional.ofNullable(result.one())
-                      .filter(row -> wantsStatics == (row.getBytesUnsafe(row.size() - 1) == null)))
+                      .filter(row -> wantsStatics == TableCql.isStaticOnly(row)))
           .exceptionallyCompose(
               failure ->
                   Refusals.of(failure).isPresent()

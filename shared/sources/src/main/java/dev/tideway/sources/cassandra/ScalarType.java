@@ -8,7 +8,6 @@ import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.value.Capacity;
 import dev.tideway.core.value.Codec;
@@ -19,55 +18,43 @@ import dev.tideway.core.value.Rendering;
 import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
+import dev.tideway.sources.DescribedType;
+import dev.tideway.sources.PlainText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** A type without parts. In JSON its values are strings, which no store rounds. */
-final class ScalarType extends CqlType {
+final class ScalarType extends DescribedType<ScalarType> implements CqlType {
   private static final long EPOCH_DAY = 1L << 31;
   private static final Codec.Step SAME = value -> value;
 
   /** A cell without bytes, which old clients wrote for any type. It is not NULL. */
   private static final OddValue EMPTY = new OddValue("");
 
-  private final ValueKind kind;
-  private final Rendering rendering;
   private final TypeCodec<Object> driver;
   private final UnaryOperator<Object> fromDriver;
   private final Codec.Step toDriver;
   private final boolean emptyIsValue;
   private Codec.Step parser;
-  private Capacity capacity = Capacity.ANY;
-  private Optional<Codec> asBytes = Optional.empty();
+
   private boolean textOnly;
 
   private ScalarType(
-      DataType type,
-      ValueKind kind,
-      Rendering rendering,
-      UnaryOperator<Object> fromDriver,
-      Codec.Step toDriver) {
-    this.kind = kind;
-    this.rendering = rendering;
-    this.driver = driverCodec(type);
+      DataType type, ValueKind kind, UnaryOperator<Object> fromDriver, Codec.Step toDriver) {
+    super(ScalarType.class, kind);
+    this.driver = CqlType.driverCodec(type);
     this.fromDriver = fromDriver;
     this.toDriver = toDriver;
     this.parser = text -> kind.parse((String) text);
     this.emptyIsValue = Set.of(DataTypes.ASCII, DataTypes.TEXT, DataTypes.BLOB).contains(type);
-  }
-
-  private ScalarType(
-      DataType type, ValueKind kind, UnaryOperator<Object> fromDriver, Codec.Step toDriver) {
-    this(type, kind, Rendering.usualFor(kind), fromDriver, toDriver);
   }
 
   static ScalarType of(DataType type) {
@@ -84,28 +71,29 @@ final class ScalarType extends CqlType {
           new ScalarType(type, ValueKind.BOOLEAN, truth -> truth, SAME)
               .parsing(Codecs.between(ValueKind.TEXT, SpannerType.BOOL).orElseThrow().encode());
       case "decimal" ->
-          new ScalarType(type, ValueKind.DECIMAL, Rendering.STRING, Scalars::printable, SAME);
+          new ScalarType(type, ValueKind.DECIMAL, Scalars::printable, SAME)
+              .renderedAs(Rendering.STRING);
       case "varint" ->
           new ScalarType(
                   type,
                   ValueKind.DECIMAL,
                   number -> Scalars.printable(new BigDecimal((BigInteger) number)),
                   Scalars::whole)
-              .holding(0)
-              .inBytes(Scalars.TWOS_COMPLEMENT);
+              .holding(Capacity.UNLIMITED, 0)
+              .inBytesAs(Scalars.TWOS_COMPLEMENT);
       case "uuid" ->
           new ScalarType(type, ValueKind.TEXT, Object::toString, Scalars::uuid)
-              .inBytes(Codecs.UUID_AS_BYTES);
+              .inBytesAs(Codecs.UUID_AS_BYTES);
       case "timeuuid" ->
           new ScalarType(type, ValueKind.TEXT, Object::toString, Scalars::timeUuid)
-              .inBytes(Codecs.UUID_AS_BYTES);
+              .inBytesAs(Codecs.UUID_AS_BYTES);
       // The driver's own codec would turn ::ffff:10.0.0.7 into another key, 10.0.0.7.
       case "inet" ->
           new ScalarType(DataTypes.BLOB, ValueKind.TEXT, Scalars::addressText, Scalars::address);
       case "date" -> new ScalarType(type, ValueKind.DATE, date -> date, Scalars::date);
       case "timestamp" ->
           new ScalarType(type, ValueKind.TIMESTAMP, instant -> instant, Scalars::milliseconds)
-              .holding(3)
+              .holding(Capacity.UNLIMITED, 3)
               .parsing(Scalars::parseTimestamp);
       case "time" ->
           new ScalarType(
@@ -115,77 +103,46 @@ final class ScalarType extends CqlType {
                   Scalars::timeOfDay)
               .parsing(Scalars::parseTime);
       case "duration" ->
-          new ScalarType(
-              type, ValueKind.TEXT, Rendering.NANO_INTERVAL, Durations::format, Durations::parse);
+          new ScalarType(type, ValueKind.TEXT, Durations::format, Durations::parse)
+              .renderedAs(Rendering.NANO_INTERVAL);
       // Blobs, and types that only the server knows.
       default ->
           new ScalarType(
-              DataTypes.BLOB,
-              ValueKind.BYTES,
-              Rendering.HEX,
-              Scalars::bytes,
-              bytes -> ByteBuffer.wrap((byte[]) bytes));
+                  DataTypes.BLOB,
+                  ValueKind.BYTES,
+                  Scalars::bytes,
+                  bytes -> ByteBuffer.wrap((byte[]) bytes))
+              .renderedAs(Rendering.HEX);
     };
   }
 
   /** 1.0 and 1.00 name two partitions, which only a STRING keeps apart. */
   static ScalarType decimalPartitionKey() {
-    ScalarType type =
-        new ScalarType(
+    return new ScalarType(
             DataTypes.DECIMAL,
             ValueKind.TEXT,
             Object::toString,
-            text -> ValueKind.DECIMAL.parse((String) text));
-    type.textOnly = true;
-    return type;
+            text -> ValueKind.DECIMAL.parse((String) text))
+        .with(type -> type.textOnly = true);
   }
 
   private static ScalarType integer(DataType type, int bits, Function<Number, Number> narrow) {
     return new ScalarType(
-        type,
-        ValueKind.INTEGER,
-        Rendering.INT,
-        number -> ((Number) number).longValue(),
-        value -> {
-          Number narrowed = narrow.apply((Long) value);
-          if (narrowed.longValue() != (Long) value) {
-            throw ValueException.of(value, "does not fit in " + bits + " bits");
-          }
-          return narrowed;
-        });
+            type,
+            ValueKind.INTEGER,
+            number -> ((Number) number).longValue(),
+            value -> {
+              Number narrowed = narrow.apply((Long) value);
+              if (narrowed.longValue() != (Long) value) {
+                throw ValueException.of(value, "does not fit in " + bits + " bits");
+              }
+              return narrowed;
+            })
+        .renderedAs(Rendering.INT);
   }
 
-  @CanIgnoreReturnValue
   private ScalarType parsing(Codec.Step text) {
-    parser = text;
-    return this;
-  }
-
-  @CanIgnoreReturnValue
-  private ScalarType holding(int places) {
-    capacity = new Capacity(Capacity.UNLIMITED, places);
-    return this;
-  }
-
-  @CanIgnoreReturnValue
-  private ScalarType inBytes(Codec codec) {
-    asBytes = Optional.of(codec);
-    return this;
-  }
-
-  @Override
-  public ValueKind kind() {
-    return kind;
-  }
-
-  @Override
-  public Rendering rendering() {
-    return rendering;
-  }
-
-  @Override
-  public Capacity capacity() {
-    return capacity;
+    return with(type -> type.parser = text);
   }
 
   @Override
@@ -193,12 +150,7 @@ final class ScalarType extends CqlType {
     if (column.type() == SpannerType.STRING) {
       return Optional.of(new Codec(ValueKind::format, parser));
     }
-    if (textOnly) {
-      return Optional.empty();
-    }
-    return asBytes
-        .filter(unused -> column.type() == SpannerType.BYTES)
-        .or(() -> super.codecTo(column));
+    return textOnly ? Optional.empty() : super.codecTo(column);
   }
 
   @Override
@@ -210,56 +162,51 @@ final class ScalarType extends CqlType {
   }
 
   @Override
-  Object decode(ByteBuffer cell) {
+  public Object decode(ByteBuffer cell) {
     return cell.hasRemaining() || emptyIsValue
         ? fromDriver.apply(requireNonNull(driver.decode(cell, PROTOCOL)))
         : EMPTY;
   }
 
   @Override
-  String marker() {
+  public String marker() {
     return "?";
   }
 
   @Override
-  ByteBuffer encode(Object value) throws ValueException {
+  public ByteBuffer encode(Object value) throws ValueException {
     return value.equals(EMPTY)
         ? ByteBuffer.allocate(0)
         : requireNonNull(driver.encode(toDriver.apply(fit(value)), PROTOCOL));
   }
 
   @Override
-  JsonNode toNode(ByteBuffer cell) {
+  public JsonNode toNode(ByteBuffer cell) {
     return nodeOf(decode(cell));
   }
 
   static JsonNode nodeOf(Object value) {
-    return TextNode.valueOf(
-        value instanceof byte[] bytes
-            ? Base64.getEncoder().encodeToString(bytes)
-            : ValueKind.format(value));
+    return TextNode.valueOf(PlainText.of(value));
   }
 
   Object valueOf(JsonNode node) throws ValueException {
     if (node.isContainerNode() || node.isNull()) {
       throw ValueException.of(node, "is not a single value");
     }
-    if (kind == ValueKind.BYTES) {
-      return Scalars.base64(node.asText());
-    }
+
     // A store may have turned 100 into 1E+2, or 100.0.
-    return node.isNumber() && kind == ValueKind.INTEGER
+    return node.isNumber() && kind() == ValueKind.INTEGER
         ? parse(Numbers.requireDigits(node.decimalValue(), 19, 0).toPlainString())
-        : parse(node.asText());
+        : PlainText.parse(this, node.asText());
   }
 
   @Override
-  JsonNode fitNode(JsonNode node) throws ValueException {
+  public JsonNode fitNode(JsonNode node) throws ValueException {
     return nodeOf(fit(valueOf(node)));
   }
 
   @Override
-  JsonNode forServer(JsonNode node) throws ValueException {
+  public JsonNode forServer(JsonNode node) throws ValueException {
     Object value = valueOf(node);
     if (value instanceof byte[]) {
       return TextNode.valueOf("0x" + ValueKind.format(value));

@@ -1,5 +1,6 @@
 package dev.tideway.sources.cassandra;
 
+import com.datastax.oss.driver.api.core.data.ByteUtils;
 import com.google.common.base.CharMatcher;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Bytes;
@@ -22,7 +23,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.ChronoField;
-import java.util.Base64;
 import java.util.HexFormat;
 import java.util.UUID;
 
@@ -54,15 +54,7 @@ final class Scalars {
   }
 
   static Object bytes(Object cell) {
-    return com.datastax.oss.driver.api.core.data.ByteUtils.getArray((ByteBuffer) cell);
-  }
-
-  static Object base64(String text) throws ValueException {
-    try {
-      return Base64.getDecoder().decode(text);
-    } catch (IllegalArgumentException e) {
-      return refuse(text, "is not base64");
-    }
+    return ByteUtils.getArray((ByteBuffer) cell);
   }
 
   /** 1E+2000000000 takes a few bytes, and all of its digits would take gigabytes. */

@@ -12,6 +12,7 @@ import com.google.common.collect.Lists;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.source.TimedWriter;
 import dev.tideway.core.value.ValueException;
 import java.nio.ByteBuffer;
@@ -20,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +35,7 @@ final class TableCql {
   final List<String> followers;
 
   final String token;
-  private final Set<String> statics;
+  private final List<String> statics;
   private final List<SourceColumn> keyColumns;
   private final Map<List<?>, String> texts = new HashMap<>();
 
@@ -59,9 +59,8 @@ final class TableCql {
             .toList();
     this.token = "token(" + list(partitionKey) + ")";
     this.statics =
-        Set.copyOf(
-            CassandraCatalog.names(
-                metadata.getColumns().values().stream().filter(ColumnMetadata::isStatic).toList()));
+        CassandraCatalog.names(
+            metadata.getColumns().values().stream().filter(ColumnMetadata::isStatic).toList());
   }
 
   static String list(List<String> columns) {
@@ -70,6 +69,18 @@ final class TableCql {
 
   boolean isStatic(SourceColumn column) {
     return statics.contains(column.name());
+  }
+
+  /** Whether a row stands for its partition's static values alone: it has no clustering key. */
+  boolean isStaticOnly(SourceRow row) {
+    return !statics.isEmpty()
+        && row.values().subList(partitionKey.size(), keyColumns.size()).stream()
+            .allMatch(Objects::isNull);
+  }
+
+  /** The same for a row from {@link #select}. */
+  static boolean isStaticOnly(Row row) {
+    return row.getBytesUnsafe(row.size() - 1) == null;
   }
 
   /** Selects the columns, then the row's place: its token and its key. */
@@ -105,8 +116,16 @@ final class TableCql {
   }
 
   BoundStatement write(TimedWriter.State state, long micros) throws ValueException {
-    List<SourceColumn> columns = state.isDeleted() ? keyColumns : state.row().columns();
-    List<@Nullable ByteBuffer> cells = cells(columns, state.row().values());
+    boolean staticOnly = isStaticOnly(state.row());
+    SourceRow row =
+        staticOnly
+            ? state.row().only(column -> partitionKey.contains(column.name()) || isStatic(column))
+            : state.row();
+    List<SourceColumn> columns =
+        state.isDeleted()
+            ? keyColumns.subList(0, staticOnly ? partitionKey.size() : keyColumns.size())
+            : row.columns();
+    List<@Nullable ByteBuffer> cells = cells(columns, row.values());
     cells.add(
         state.isDeleted() ? 0 : cells.size(),
         TypeCodecs.BIGINT.encodePrimitive(micros, CqlType.PROTOCOL));
@@ -115,7 +134,8 @@ final class TableCql {
             List.of(state.isDeleted(), columns),
             unused ->
                 state.isDeleted()
-                    ? "DELETE FROM " + name + " USING TIMESTAMP ?" + where(keyColumns)
+                    ? "DELETE %s FROM %s USING TIMESTAMP ?%s"
+                        .formatted(staticOnly ? list(statics) : "", name, where(columns))
                     : "INSERT INTO %s (%s) VALUES (%s) USING TIMESTAMP ?"
                         .formatted(
                             name,
@@ -137,7 +157,7 @@ final class TableCql {
     List<@Nullable ByteBuffer> cells = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       Object value = values.get(i);
-      if (value == null && i < keyColumns.size()) {
+      if (value == null && table.key().contains(columns.get(i).name())) {
         throw new ValueException("a key cannot be NULL").at(table.name(), columns.get(i).name());
       }
       cells.add(value == null ? null : CqlType.of(columns.get(i)).encode(value));

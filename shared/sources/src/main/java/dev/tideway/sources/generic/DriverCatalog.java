@@ -1,7 +1,5 @@
 package dev.tideway.sources.generic;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.collect.Multimaps;
 import dev.tideway.core.PreflightException;
 import dev.tideway.sources.jdbc.CatalogQuery;
@@ -80,48 +78,29 @@ final class DriverCatalog {
                   "is_generated",
                   generated,
                   "has_default",
-                  !column.text("column_def").isEmpty(),
-                  "insert_only",
-                  false));
+                  !column.text("column_def").isEmpty()));
     }
+    var columns = Multimaps.index(rows.columns(), column -> column.text("table_name"));
     for (String name : names) {
-      long estimate = addIndexes(name);
+      long estimate = addIndexes(name, columns.get(name));
       addForeignKeys(name);
       rows.tables()
-          .add(
-              new CatalogRow(Map.of())
-                  .with(
-                      "table_name",
-                      name,
-                      "estimated_rows",
-                      estimate,
-                      "other_schema",
-                      "",
-                      "partition_of",
-                      "",
-                      "no_transactions",
-                      false,
-                      "inherited",
-                      false,
-                      "hidden_triggers",
-                      false,
-                      "outside_keys",
-                      false));
+          .add(new CatalogRow(Map.of()).with("table_name", name, "estimated_rows", estimate));
     }
     return rows;
   }
 
   /** Returns the most rows that a statistic speaks of. */
-  private long addIndexes(String table) throws SQLException {
+  private long addIndexes(String table, List<CatalogRow> described) throws SQLException {
     List<CatalogRow> declared =
         ordered(optional(() -> metadata.getPrimaryKeys(catalog, schema, table)), "key_seq");
+
     // Some databases allow NULL in a primary key, and no range would hold such a row.
     boolean nullable =
-        rows.columns().stream()
+        described.stream()
             .anyMatch(
                 column ->
-                    column.text("table_name").equals(table)
-                        && column.flag("nullable")
+                    column.flag("nullable")
                         && columnNames(declared).contains(column.text("column_name")));
     List<CatalogRow> key = nullable ? List.of() : declared;
     key.forEach(
@@ -136,16 +115,10 @@ final class DriverCatalog {
                         "is_unique",
                         true,
                         "is_partial",
-                        false,
-                        "is_deferrable",
                         false)));
     List<CatalogRow> parts =
         optional(() -> metadata.getIndexInfo(catalog, schema, table, false, true));
-    Set<String> columns =
-        rows.columns().stream()
-            .filter(column -> column.text("table_name").equals(table))
-            .map(column -> column.text("column_name"))
-            .collect(toSet());
+    List<String> columns = columnNames(described);
     for (var index :
         Multimaps.index(ordered(parts, "ordinal_position"), part -> part.text("index_name"))
             .asMap()
@@ -167,9 +140,7 @@ final class DriverCatalog {
                     "is_unique",
                     !part.flag("non_unique"),
                     "is_partial",
-                    !plain || !part.text("filter_condition").isEmpty(),
-                    "is_deferrable",
-                    false));
+                    !plain || !part.text("filter_condition").isEmpty()));
       }
     }
     return parts.stream().mapToLong(part -> part.number("cardinality")).max().orElse(0);

@@ -60,7 +60,13 @@ final class GenericDialect implements SqlDialect {
   public List<SourceTable> readSchema(Connection connection) throws SQLException {
     return new DriverCatalog(connection, shard.namespace())
         .read()
-        .describe(Map.of(), GenericTypes::of);
+        .describe(Map.of(), GenericTypes::of, table -> "");
+  }
+
+  /** Many warehouses only record them. */
+  @Override
+  public boolean enforcesKeys() {
+    return false;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.tideway.sources.generic;
 
 import dev.tideway.core.value.ValueKind;
 import dev.tideway.sources.jdbc.JdbcType;
+import dev.tideway.sources.jdbc.OffsetTimestamps;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Timestamp;
@@ -20,15 +21,21 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * through a calendar in UTC, as this machine's zone would move times that its clocks skipped.
  */
 final class GenericTimes {
-  static final JdbcType INSTANT =
+  private static final JdbcType ZONED =
       JdbcType.of(
           ValueKind.TIMESTAMP,
+          (row, at) -> row.getObject(at, OffsetDateTime.class),
+          (statement, at, value) -> statement.setObject(at, OffsetTimestamps.withOffset(value)));
+
+  static final JdbcType WITH_OFFSET = ZONED.keepingOffset();
+
+  /** For a type whose offset is only that of the session. */
+  static final JdbcType INSTANT =
+      ZONED.reading(
           (row, at) ->
               Optional.ofNullable(row.getObject(at, OffsetDateTime.class))
                   .map(OffsetDateTime::toInstant)
-                  .orElse(null),
-          (statement, at, value) ->
-              statement.setObject(at, ((Instant) value).atOffset(ZoneOffset.UTC)));
+                  .orElse(null));
 
   private GenericTimes() {}
 

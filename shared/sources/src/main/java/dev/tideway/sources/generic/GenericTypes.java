@@ -48,9 +48,9 @@ final class GenericTypes {
       case Types.DATE -> GenericTimes.date();
       case Types.TIMESTAMP ->
           name.matches("(?i).*(with (local )?time zone|tz)")
-              ? GenericTimes.INSTANT
+              ? zoned(name)
               : GenericTimes.wallClock();
-      case Types.TIMESTAMP_WITH_TIMEZONE -> GenericTimes.INSTANT;
+      case Types.TIMESTAMP_WITH_TIMEZONE -> zoned(name);
       // Their text may be no more than the address of a Java object.
       case Types.ARRAY,
           Types.STRUCT,
@@ -61,6 +61,12 @@ final class GenericTypes {
           JdbcType.unreadable(name);
       default -> CommonTypes.TEXT;
     };
+  }
+
+  private static JdbcType zoned(String name) {
+    return name.matches("(?i).*(local time zone|ltz)|timestamptz")
+        ? GenericTimes.INSTANT
+        : GenericTimes.WITH_OFFSET;
   }
 
   private static Object number(String text, Function<BigDecimal, Object> exactly) {

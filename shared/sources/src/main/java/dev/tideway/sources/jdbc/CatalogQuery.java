@@ -46,6 +46,13 @@ public final class CatalogQuery {
       return new CatalogRow(more);
     }
 
+    /** With NULL in those of the fields that it lacks. */
+    CatalogRow orNull(List<String> labels) {
+      Map<String, String> more = new HashMap<>(fields);
+      labels.forEach(label -> more.putIfAbsent(label, ""));
+      return new CatalogRow(more);
+    }
+
     public boolean flag(String label) {
       return Set.of("t", "true", "1").contains(Ascii.toLowerCase(text(label)));
     }
@@ -88,6 +95,11 @@ public final class CatalogQuery {
     }
   }
 
+  public static boolean findsAny(Connection connection, String sql, String... parameters)
+      throws SQLException {
+    return !rows(connection, sql, parameters).isEmpty();
+  }
+
   /** The first row of a query that always gives one. */
   public static CatalogRow row(Connection connection, String sql, String... parameters)
       throws SQLException {
@@ -97,13 +109,14 @@ public final class CatalogQuery {
   /**
    * As {@link #versions(Connection, String, List)}, from a query whose one parameter is the schema
    * and that ends in a condition. It is kept to the tables, which {@code column} names, when they
-   * are few.
+   * are few. Each of their names is bound to a {@code placeholder}.
    */
   public static Map<String, String> versions(
       Connection connection,
       String sql,
       String schema,
       String column,
+      String placeholder,
       Collection<SourceTable> tables)
       throws SQLException {
     List<String> names =
@@ -111,7 +124,9 @@ public final class CatalogQuery {
             ? List.of()
             : tables.stream().map(SourceTable::nameInSchema).toList();
     String only =
-        names.isEmpty() ? "" : " AND " + column + " IN (" + Sql.repeat("?", names.size()) + ")";
+        names.isEmpty()
+            ? ""
+            : " AND " + column + " IN (" + Sql.repeat(placeholder, names.size()) + ")";
     return versions(
         connection, sql + only, Stream.concat(Stream.of(schema), names.stream()).toList());
   }

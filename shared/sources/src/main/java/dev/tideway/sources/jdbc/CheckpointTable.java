@@ -49,18 +49,6 @@ final class CheckpointTable {
         .formatted(table, String.join(" NOT NULL, ", columns), Sql.tuple(KEY), types.options());
   }
 
-  boolean exists(Connection connection) throws SQLException {
-    WritableDialect.Lookup lookup = dialect.tableExists(id.table());
-    try (PreparedStatement query = connection.prepareStatement(lookup.sql())) {
-      for (int i = 0; i < lookup.parameters().size(); i++) {
-        query.setString(i + 1, lookup.parameters().get(i));
-      }
-      try (ResultSet result = query.executeQuery()) {
-        return result.next();
-      }
-    }
-  }
-
   Optional<Checkpoint> read(Connection connection) throws SQLException {
     return select(connection, new WritableDialect.Locking("", "")).filter(CheckpointTable::isReal);
   }

@@ -15,7 +15,7 @@ public final class CommonTypes {
   public static final JdbcType INTEGER =
       JdbcType.of(
               ValueKind.INTEGER,
-              JdbcType::readLong,
+              nullable(ResultSet::getLong),
               (statement, at, value) -> statement.setLong(at, (Long) value))
           .withNullAs(Types.BIGINT);
   public static final JdbcType DECIMAL =

@@ -75,7 +75,10 @@ final class JdbcSource implements Source {
   }
 
   private RowCursor cursor(RowQuery query, KeyRange range) {
-    return new JdbcCursor(pool, query, range, fetchRows);
+    RowCursor rows = new JdbcCursor(pool, query, range, fetchRows);
+    return dialect.enforcesKeys() || query.table().key().isEmpty()
+        ? rows
+        : new DistinctKeyCursor(query.table(), rows);
   }
 
   private WritableDialect writable() {
@@ -190,7 +193,7 @@ final class JdbcSource implements Source {
 
   @Override
   public boolean hasCheckpointTable(CheckpointId id) {
-    return pool.with("query", new CheckpointTable(writable(), id)::exists);
+    return pool.with("query", connection -> writable().hasTable(connection, id.table()));
   }
 
   @Override

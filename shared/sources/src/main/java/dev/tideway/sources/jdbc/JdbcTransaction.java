@@ -26,7 +26,7 @@ final class JdbcTransaction implements ShardTransaction {
   private final WritableDialect dialect;
   private final CheckpointTable checkpoints;
   private final Connection connection;
-  private final Prepared prepared;
+  private final StatementCache prepared;
   private final Switches switches;
   private final Optional<Checkpoint> checkpoint;
   private @Nullable UncheckedKeys unchecked;
@@ -42,7 +42,7 @@ final class JdbcTransaction implements ShardTransaction {
     this.dialect = dialect;
     this.checkpoints = new CheckpointTable(dialect, id);
     this.connection = pool.borrow();
-    this.prepared = new Prepared(connection);
+    this.prepared = new StatementCache(connection);
     this.switches = new Switches(connection, dialect);
     try {
       connection.setAutoCommit(false);

@@ -4,28 +4,28 @@ import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceType;
 import dev.tideway.core.schema.SpannerColumn;
-import dev.tideway.core.value.Capacity;
 import dev.tideway.core.value.Codec;
 import dev.tideway.core.value.OddValue;
-import dev.tideway.core.value.Rendering;
+import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
+import dev.tideway.sources.DescribedType;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A column type's two directions, kept together. Each method that gives a type gives a new one. */
-public final class JdbcType implements SourceType, Cloneable {
+/** A column type's two directions, kept together. */
+public final class JdbcType extends DescribedType<JdbcType> {
   /** Gives the source value, or null for NULL. */
   public interface Reader {
     @Nullable Object read(ResultSet row, int column) throws SQLException;
@@ -36,10 +36,9 @@ public final class JdbcType implements SourceType, Cloneable {
     void bind(PreparedStatement statement, int parameter, Object value) throws SQLException;
   }
 
-  private final ValueKind kind;
   private final Binder binder;
   private Reader reader;
-  private Rendering rendering;
+
   private UnaryOperator<String> select = UnaryOperator.identity();
   private String placeholder = "?";
   private String assigned = "?";
@@ -50,20 +49,20 @@ public final class JdbcType implements SourceType, Cloneable {
   private Optional<String> writeObstacle = Optional.empty();
   private BinaryOperator<String> equality = (column, value) -> column + " = " + value;
   private Codec.Step fitter = value -> value;
-  private Capacity capacity = Capacity.ANY;
+  private Optional<String> comparisonObstacle = Optional.empty();
+  private boolean keepsOffset;
+  private UnaryOperator<String> offset = UnaryOperator.identity();
   private boolean comparesExactly = true;
   private boolean wallClock;
   private boolean mergesText;
   private Predicate<String> oddValues = text -> false;
   private Optional<JdbcType> ordering = Optional.empty();
   private Optional<Elements> elements = Optional.empty();
-  private Optional<Codec> asBytes = Optional.empty();
 
   private JdbcType(ValueKind kind, Reader reader, Binder binder) {
-    this.kind = kind;
+    super(JdbcType.class, kind);
     this.reader = reader;
     this.binder = binder;
-    this.rendering = Rendering.usualFor(kind);
   }
 
   public static JdbcType of(ValueKind kind, Reader reader, Binder binder) {
@@ -95,11 +94,6 @@ public final class JdbcType implements SourceType, Cloneable {
     };
   }
 
-  public static @Nullable Object readLong(ResultSet row, int column) throws SQLException {
-    long value = row.getLong(column);
-    return row.wasNull() ? null : value;
-  }
-
   /** The SQL that reads a column, given its quoted name. */
   public JdbcType selecting(UnaryOperator<String> sql) {
     return with(type -> type.select = sql);
@@ -118,14 +112,6 @@ public final class JdbcType implements SourceType, Cloneable {
     return fitting(value -> check.apply(fitter.apply(value)));
   }
 
-  public JdbcType holding(long size, int places) {
-    return with(type -> type.capacity = new Capacity(size, places));
-  }
-
-  public JdbcType renderedAs(Rendering form) {
-    return with(type -> type.rendering = form);
-  }
-
   /** The database may hold two values equal that are not identical. */
   public JdbcType comparingLoosely() {
     return with(type -> type.comparesExactly = false);
@@ -134,6 +120,25 @@ public final class JdbcType implements SourceType, Cloneable {
   /** The SQL condition, given a column and a placeholder, that they are the very same value. */
   public JdbcType equalWhen(BinaryOperator<String> sql) {
     return with(type -> type.equality = sql);
+  }
+
+  /** The database cannot compare its values, so no row can be found by one. */
+  public JdbcType incomparable(String whyAndRemedy) {
+    return with(type -> type.comparisonObstacle = Optional.of(whyAndRemedy));
+  }
+
+  public JdbcType keepingOffset() {
+    return with(type -> type.keepsOffset = true);
+  }
+
+  @Override
+  public boolean keepsOffset() {
+    return keepsOffset;
+  }
+
+  /** The SQL for a timestamp's offset, which the database's comparisons ignore. */
+  JdbcType offsetAs(UnaryOperator<String> sql) {
+    return with(type -> type.offset = sql);
   }
 
   public JdbcType mergingText(boolean merges) {
@@ -210,36 +215,6 @@ public final class JdbcType implements SourceType, Cloneable {
     return with(type -> type.elements = Optional.of(new Elements(element, asList)));
   }
 
-  /** How text goes into BYTES, when it has a binary form of its own. */
-  public JdbcType inBytesAs(Codec codec) {
-    return with(type -> type.asBytes = Optional.of(codec));
-  }
-
-  private JdbcType with(Consumer<JdbcType> change) {
-    try {
-      JdbcType copy = (JdbcType) super.clone();
-      change.accept(copy);
-      return copy;
-    } catch (CloneNotSupportedException e) {
-      throw new AssertionError(e);
-    }
-  }
-
-  @Override
-  public ValueKind kind() {
-    return kind;
-  }
-
-  @Override
-  public Rendering rendering() {
-    return rendering;
-  }
-
-  @Override
-  public Capacity capacity() {
-    return capacity;
-  }
-
   @Override
   public boolean isWallClock() {
     return wallClock;
@@ -255,20 +230,21 @@ public final class JdbcType implements SourceType, Cloneable {
     if (!readable) {
       return Optional.empty();
     }
-    Optional<Codec> usual = SourceType.super.codecTo(column);
-    return switch (column.type()) {
-      case BYTES -> asBytes.or(() -> usual);
-      case STRING ->
-          usual.map(
-              codec ->
-                  new Codec(
-                      codec.encode(),
-                      wire ->
-                          oddValues.test((String) wire)
-                              ? new OddValue((String) wire)
-                              : codec.decode().apply(wire)));
-      default -> usual;
-    };
+    return super.codecTo(column)
+        .map(codec -> column.type() == SpannerType.STRING ? readingOwnText(codec) : codec);
+  }
+
+  private Codec readingOwnText(Codec usual) {
+    return new Codec(
+        usual.encode(),
+        wire -> {
+          String text = (String) wire;
+          if (oddValues.test(text)) {
+            return new OddValue(text);
+          }
+          Object value = usual.decode().apply(text);
+          return keepsOffset ? OffsetDateTime.parse(text) : value;
+        });
   }
 
   @Override
@@ -310,8 +286,33 @@ public final class JdbcType implements SourceType, Cloneable {
     return readable;
   }
 
-  String equalTo(String column) {
-    return equality.apply(column, placeholder);
+  Optional<String> comparisonObstacle() {
+    return comparisonObstacle;
+  }
+
+  /** The condition that a column has this very value, which is bound to the next placeholders. */
+  String equalTo(String column, @Nullable Object value, Sql sql) {
+    sql.bind(this, value);
+    String equal = equality.apply(column, placeholder);
+    if (!(value instanceof OffsetDateTime)) {
+      return equal;
+    }
+    sql.bind(this, value);
+    return equal + " AND " + offset.apply(column) + " = " + offset.apply(placeholder);
+  }
+
+  /**
+   * What an update sets a column to, bound likewise. A timestamp that has not changed stays as it
+   * is stored, with its offset or its zone's name.
+   */
+  String update(String column, @Nullable Object value, Sql sql) {
+    String expression =
+        keepsOffset
+            ? "CASE WHEN %s THEN %s ELSE %s END"
+                .formatted(equalTo(column, value, sql), column, assigned)
+            : assigned;
+    sql.bind(this, value);
+    return expression;
   }
 
   boolean comparesExactly() {

@@ -2,6 +2,8 @@ package dev.tideway.sources.jdbc;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.Index;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** What a catalog says about a schema, in the rows that {@link SchemaQueries} describes. */
@@ -29,14 +32,27 @@ public record SchemaRows(
       Pattern.compile(
           "(?i)\\b(?:into|update|delete\\s+from)\\s+(?:only\\s+|ignore\\s+)?(?:[`\"\\[]?\\w+[`\"\\]]?\\.)?[`\"\\[]?(\\w+)");
 
+  private static final ImmutableList<String> OPTIONAL =
+      ImmutableList.of(
+          "other_schema",
+          "partition_of",
+          "no_transactions",
+          "inherited",
+          "hidden_triggers",
+          "outside_keys",
+          "insert_only",
+          "is_deferrable");
+
   public List<SourceTable> describe(
-      Map<String, String> versions, Function<CatalogRow, JdbcType> types) {
-    var columnRows = CatalogQuery.group(columns, "table_name");
-    var keyRows = CatalogQuery.group(indexes, "table_name");
+      Map<String, String> versions,
+      Function<CatalogRow, JdbcType> types,
+      UnaryOperator<String> concealments) {
+    var columnRows = CatalogQuery.group(completed(columns), "table_name");
+    var keyRows = CatalogQuery.group(completed(indexes), "table_name");
     var referenceRows = CatalogQuery.group(foreignKeys, "table_name");
     var triggerRows = CatalogQuery.group(triggers, "table_name");
     List<SourceTable> found = new ArrayList<>();
-    for (CatalogRow table : tables) {
+    for (CatalogRow table : completed(tables)) {
       String name = table.text("table_name");
       List<SourceColumn> described =
           columnRows.getOrDefault(name, List.of()).stream()
@@ -83,9 +99,14 @@ public record SchemaRows(
                   .collect(toSet()),
               table.text("partition_of"),
               Math.max(0, table.number("estimated_rows")),
-              versions.getOrDefault(name, "")));
+              versions.getOrDefault(name, ""),
+              concealments.apply(name)));
     }
     return found;
+  }
+
+  private static List<CatalogRow> completed(List<CatalogRow> rows) {
+    return Lists.transform(rows, row -> row.orNull(OPTIONAL));
   }
 
   private static SourceColumn column(CatalogRow row, JdbcType type) {

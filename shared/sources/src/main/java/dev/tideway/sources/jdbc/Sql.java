@@ -104,13 +104,13 @@ public final class Sql {
   /** Returns the number of rows that it matched. */
   @CanIgnoreReturnValue
   int execute(Connection connection) throws SQLException {
-    try (Prepared once = new Prepared(connection)) {
+    try (StatementCache once = new StatementCache(connection)) {
       return execute(once);
     }
   }
 
   @CanIgnoreReturnValue
-  int execute(Prepared prepared) throws SQLException {
+  int execute(StatementCache prepared) throws SQLException {
     PreparedStatement statement = prepared.statement(text.toString());
     bindTo(statement);
     // A trigger's results come before the statement's own count, and before its error.
@@ -125,7 +125,7 @@ public final class Sql {
   }
 
   /** Runs statements in order. Neighbours with the same text go as one batch. */
-  static void executeAll(Prepared prepared, List<Sql> statements) throws SQLException {
+  static void executeAll(StatementCache prepared, List<Sql> statements) throws SQLException {
     if (statements.size() == 1) {
       statements.get(0).execute(prepared);
       return;
@@ -156,12 +156,13 @@ public final class Sql {
   /** For small results. */
   List<@Nullable Object[]> query(Connection connection, List<JdbcType> columns)
       throws SQLException {
-    try (Prepared once = new Prepared(connection)) {
+    try (StatementCache once = new StatementCache(connection)) {
       return query(once, columns);
     }
   }
 
-  List<@Nullable Object[]> query(Prepared prepared, List<JdbcType> columns) throws SQLException {
+  List<@Nullable Object[]> query(StatementCache prepared, List<JdbcType> columns)
+      throws SQLException {
     PreparedStatement statement = prepared.statement(text.toString());
     bindTo(statement);
     try (ResultSet result = statement.executeQuery()) {

@@ -79,6 +79,11 @@ public interface SqlDialect {
 
   List<SourceTable> readSchema(Connection connection) throws SQLException;
 
+  /** Whether no two rows can have the key that {@link #readSchema} gives their table. */
+  default boolean enforcesKeys() {
+    return true;
+  }
+
   ErrorKind classify(SQLException error);
 
   /** Whether the connection broke or was never made, in the words that all drivers share. */

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.SourceRow;
 import java.util.List;
@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that change or find one table's rows. Rows start with their key. */
@@ -54,23 +53,21 @@ record TableSql(WritableDialect dialect, SourceTable table) {
     SourceRow changes = row.only(this::isUpdated);
     SourceRow inserted = row.only(column -> !column.generated());
     Sql sql =
-        new Sql(
-            "MERGE INTO %s t USING (%s) s ON (%s)%s WHEN NOT MATCHED THEN INSERT %s VALUES %s%s"
-                .formatted(
-                    dialect.table(table),
-                    form.oneRow(),
-                    Sql.allEqual(
-                        names("t.", key),
-                        Lists.transform(
-                            key.columns(), column -> JdbcType.of(column).placeholder())),
-                    changes.columns().isEmpty()
-                        ? ""
-                        : " WHEN MATCHED THEN UPDATE SET " + assignments(changes),
-                    Sql.tuple(names("", inserted)),
-                    Sql.tuple(assigned(inserted)),
-                    form.end()));
-    Stream.of(key, changes, inserted).forEach(part -> bind(sql, part, column -> true));
-    return sql;
+        new Sql("MERGE INTO %s t USING (%s) s".formatted(dialect.table(table), form.oneRow()));
+    List<String> placeholders =
+        Lists.transform(key.columns(), column -> JdbcType.of(column).placeholder());
+    bind(sql.append(" ON (" + Sql.allEqual(names("t.", key), placeholders) + ")"), key);
+    if (!changes.columns().isEmpty()) {
+      sql.append(" WHEN MATCHED THEN UPDATE SET " + assignments("t.", changes, sql));
+    }
+    bind(sql, inserted);
+    return sql.append(
+        " WHEN NOT MATCHED THEN INSERT %s VALUES %s%s"
+            .formatted(Sql.tuple(names("", inserted)), Sql.tuple(assigned(inserted)), form.end()));
+  }
+
+  private static void bind(Sql sql, SourceRow row) {
+    bind(sql, row, column -> true);
   }
 
   private static void bind(Sql sql, SourceRow row, Predicate<SourceColumn> wanted) {
@@ -89,12 +86,16 @@ record TableSql(WritableDialect dialect, SourceTable table) {
     return Lists.transform(row.columns(), column -> JdbcType.of(column).assigned());
   }
 
-  private String assignments(SourceRow changes) {
-    return Streams.zip(
-            names("", changes).stream(),
-            assigned(changes).stream(),
-            (name, value) -> name + " = " + value)
-        .collect(joining(", "));
+  /** The values are bound to a statement's next placeholders. */
+  private String assignments(String prefix, SourceRow changes, Sql sql) {
+    StringJoiner all = new StringJoiner(", ");
+    for (int at = 0; at < changes.columns().size(); at++) {
+      SourceColumn column = changes.columns().get(at);
+      String name = dialect.quote(column.name());
+      all.add(
+          name + " = " + JdbcType.of(column).update(prefix + name, changes.values().get(at), sql));
+    }
+    return all.toString();
   }
 
   private boolean isUpdated(SourceColumn column) {
@@ -110,13 +111,12 @@ record TableSql(WritableDialect dialect, SourceTable table) {
   }
 
   private Sql set(String limit, SourceRow changes) {
-    Sql sql = new Sql("UPDATE " + limit + dialect.rowsOf(table) + " SET " + assignments(changes));
-    bind(sql, changes, column -> true);
-    return sql;
+    Sql sql = new Sql("UPDATE " + limit + dialect.rowsOf(table) + " SET ");
+    return sql.append(assignments("", changes, sql));
   }
 
   /** Empty when the changes set nothing. */
-  Optional<Sql> changeOne(SourceRow values, Optional<SourceRow> changes) {
+  Optional<Sql> changeOne(SourceRow values, Optional<SourceRow> changes) throws RowException {
     Optional<SourceRow> settable = changes.map(row -> row.only(this::isUpdated));
     if (settable.filter(row -> row.columns().isEmpty()).isPresent()) {
       return Optional.empty();
@@ -129,7 +129,7 @@ record TableSql(WritableDialect dialect, SourceTable table) {
     return Optional.of(sql.append(dialect.whereOne(table, exactly(values, sql))));
   }
 
-  Sql count(SourceRow values) {
+  Sql count(SourceRow values) throws RowException {
     Sql sql = new Sql("SELECT COUNT(*) FROM " + dialect.rowsOf(table) + " WHERE ");
     return sql.append(exactly(values, sql));
   }
@@ -138,24 +138,30 @@ record TableSql(WritableDialect dialect, SourceTable table) {
    * The condition that a row has exactly these values, which are bound to a statement's next
    * placeholders.
    */
-  private String exactly(SourceRow values, Sql sql) {
+  private String exactly(SourceRow values, Sql sql) throws RowException {
     StringJoiner all = new StringJoiner(" AND ").setEmptyValue("1 = 1");
-    Streams.forEachPair(
-        values.columns().stream(),
-        values.values().stream(),
-        (column, value) -> {
-          JdbcType type = JdbcType.of(column);
-          String name = dialect.quote(column.name());
-          all.add(value == null ? name + " IS NULL" : type.equalTo(name));
-          if (value != null) {
-            sql.bind(type, value);
-          }
-          // An index serves only the plain comparison.
-          if (value != null && !type.comparesExactly() && table.key().contains(column.name())) {
-            all.add(name + " = " + type.placeholder());
-            sql.bind(type, value);
-          }
-        });
+    for (int at = 0; at < values.columns().size(); at++) {
+      SourceColumn column = values.columns().get(at);
+      Object value = values.values().get(at);
+      JdbcType type = JdbcType.of(column);
+      String name = dialect.quote(column.name());
+      if (value == null) {
+        all.add(name + " IS NULL");
+        continue;
+      }
+      if (type.comparisonObstacle().isPresent()) {
+        throw new RowException(
+            "The row must be found by its values, but %s.%s %s"
+                .formatted(table.name(), column.name(), type.comparisonObstacle().get()),
+            false);
+      }
+      all.add(type.equalTo(name, value, sql));
+      // An index serves only the plain comparison.
+      if (!type.comparesExactly() && table.key().contains(column.name())) {
+        all.add(name + " = " + type.placeholder());
+        sql.bind(type, value);
+      }
+    }
     return all.toString();
   }
 
@@ -210,7 +216,7 @@ record TableSql(WritableDialect dialect, SourceTable table) {
   }
 
   /** The same for a row that is known by its values. */
-  Sql findReferrer(SourceRow values, ShardTransaction.Referrer referrer) {
+  Sql findReferrer(SourceRow values, ShardTransaction.Referrer referrer) throws RowException {
     Sql sql = new Sql("SELECT 1 FROM (SELECT * FROM " + dialect.rowsOf(table) + " WHERE ");
     return sql.append(exactly(values, sql) + ") p" + joins("p", referrer));
   }

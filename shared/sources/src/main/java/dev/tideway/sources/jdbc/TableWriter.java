@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,14 +32,15 @@ final class TableWriter {
   private static final int MAX_PARAMETERS = 30_000;
   private static final long MAX_BYTES = 1 << 20;
 
-  private final Prepared prepared;
+  private final StatementCache prepared;
   private final WritableDialect dialect;
   private final SourceTable table;
   private final TableSql sql;
   private final Switches switches;
   private final boolean exactKey;
 
-  TableWriter(Prepared prepared, WritableDialect dialect, Switches switches, SourceTable table) {
+  TableWriter(
+      StatementCache prepared, WritableDialect dialect, Switches switches, SourceTable table) {
     this.prepared = prepared;
     this.dialect = dialect;
     this.switches = switches;
@@ -156,13 +156,17 @@ final class TableWriter {
     }
   }
 
-  private List<SourceRow> differing(List<SourceRow> rows) throws SQLException {
+  private List<SourceRow> differing(List<SourceRow> rows) throws SQLException, RowException {
+    boolean readingDecides =
+        !table.key().isEmpty()
+            && rows.get(0).columns().stream()
+                .anyMatch(column -> JdbcType.of(column).comparisonObstacle().isPresent());
     Map<RowKey, SourceRow> stored =
         table.key().isEmpty() ? Map.of() : lock(rows.get(0).columns(), rows);
     List<SourceRow> differing = new ArrayList<>();
     for (SourceRow row : rows) {
       SourceRow found = stored.get(row.key(table));
-      if ((found == null || !found.includes(row)) && count(row) == 0) {
+      if ((found == null || !found.includes(row)) && (readingDecides || count(row) == 0)) {
         differing.add(row);
       }
     }
@@ -183,7 +187,9 @@ final class TableWriter {
       if (doomed.isEmpty()) {
         continue;
       }
-      requireUnreferred(guarded, referrer -> sql.findReferrer(doomed, referrer));
+      for (ShardTransaction.Referrer referrer : guarded) {
+        requireNone(sql.findReferrer(doomed, referrer), referrer);
+      }
       sql.delete(doomed).execute(prepared);
       if (mayChangeValues() && !lock(table.keyColumns(), doomed).isEmpty()) {
         throw new RowException(
@@ -206,7 +212,7 @@ final class TableWriter {
     return found;
   }
 
-  long count(SourceRow values) throws SQLException {
+  long count(SourceRow values) throws SQLException, RowException {
     return (Long)
         requireNonNull(sql.count(values).query(prepared, List.of(CommonTypes.INTEGER)).get(0)[0]);
   }
@@ -257,19 +263,18 @@ final class TableWriter {
 
   void requireUnreferred(SourceRow values, List<ShardTransaction.Referrer> guarded)
       throws SQLException, RowException {
-    requireUnreferred(guarded, referrer -> sql.findReferrer(values, referrer));
+    for (ShardTransaction.Referrer referrer : guarded) {
+      requireNone(sql.findReferrer(values, referrer), referrer);
+    }
   }
 
-  private void requireUnreferred(
-      List<ShardTransaction.Referrer> guarded, Function<ShardTransaction.Referrer, Sql> search)
+  private void requireNone(Sql search, ShardTransaction.Referrer referrer)
       throws SQLException, RowException {
-    for (ShardTransaction.Referrer referrer : guarded) {
-      if (search.apply(referrer).findsAny(prepared.connection(), dialect)) {
-        throw new RowException(
-            "Rows of %s that are not being deleted still refer to this row, and %s would cascade onto them"
-                .formatted(referrer.last().table().name(), referrer.key().name()),
-            true);
-      }
+    if (search.findsAny(prepared.connection(), dialect)) {
+      throw new RowException(
+          "Rows of %s that are not being deleted still refer to this row, and %s would cascade onto them"
+              .formatted(referrer.last().table().name(), referrer.key().name()),
+          true);
     }
   }
 }

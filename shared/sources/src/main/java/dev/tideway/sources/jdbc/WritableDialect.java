@@ -12,8 +12,6 @@ import java.util.function.BiFunction;
 
 /** Everything in which writing to one SQL database differs from the next, for one shard. */
 public interface WritableDialect extends SqlDialect {
-  /** A query with text parameters. */
-  record Lookup(String sql, List<String> parameters) {}
 
   /** Statements that turn a behaviour off, and on again. */
   record Switch(String off, String on) {
@@ -135,8 +133,8 @@ public interface WritableDialect extends SqlDialect {
     return List.of();
   }
 
-  /** A query that gives a row when the table exists. */
-  Lookup tableExists(String name);
+  /** In the shard's own schema. */
+  boolean hasTable(Connection connection, String name) throws SQLException;
 
   CheckpointTypes checkpointTypes();
 }

@@ -25,7 +25,7 @@ final class MySqlCatalog {
           UNION SELECT constraint_schema, table_name
           FROM information_schema.referential_constraints WHERE constraint_schema <> unique_constraint_schema
         ) AS outside_keys,
-        0 AS inherited, '' AS other_schema, '' AS partition_of, t.table_rows AS estimated_rows,
+        t.table_rows AS estimated_rows,
         NOT (EXISTS (SELECT 1 FROM information_schema.user_privileges WHERE %1$s)
           OR DATABASE() IN (SELECT REPLACE(table_schema, '\\\\', '')
             FROM information_schema.schema_privileges WHERE %1$s)) AS hidden_triggers
@@ -37,15 +37,15 @@ final class MySqlCatalog {
       SELECT table_name, column_name, column_type AS type_name, data_type, column_key, character_set_name, collation_name,
         character_maximum_length AS max_length, character_octet_length AS max_bytes,
         numeric_precision, numeric_scale, datetime_precision, is_nullable = 'YES' AS nullable,
-        generation_expression <> '' AS is_generated, 0 AS insert_only,
+        generation_expression <> '' AS is_generated,
         column_default IS NOT NULL OR extra LIKE '%auto_increment%' AS has_default
       FROM information_schema.columns WHERE table_schema = ? ORDER BY ordinal_position
       """,
           """
       SELECT table_name, index_name AS key_name, column_name, index_name = 'PRIMARY' AS is_primary,
-        non_unique = 0 AS is_unique, 0 AS is_deferrable,
-                sub_part IS NOT NULL OR column_name IS NULL OR index_type NOT IN ('BTREE', 'HASH') AS is_partial
-              FROM information_schema.statistics WHERE table_schema = ?
+        non_unique = 0 AS is_unique,
+        sub_part IS NOT NULL OR column_name IS NULL OR index_type NOT IN ('BTREE', 'HASH') AS is_partial
+      FROM information_schema.statistics WHERE table_schema = ?
       ORDER BY index_name, seq_in_index
       """,
           """

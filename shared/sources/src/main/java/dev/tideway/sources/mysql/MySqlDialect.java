@@ -111,7 +111,8 @@ record MySqlDialect(ShardConfig shard) implements WritableDialect {
         connection,
         shard.database(),
         versions(connection, List.of()),
-        column -> MySqlTypes.of(column, nullsZeroDates));
+        column -> MySqlTypes.of(column, nullsZeroDates),
+        table -> "");
   }
 
   @Override
@@ -251,10 +252,12 @@ record MySqlDialect(ShardConfig shard) implements WritableDialect {
   }
 
   @Override
-  public Lookup tableExists(String name) {
-    return new Lookup(
+  public boolean hasTable(Connection connection, String name) throws SQLException {
+    return CatalogQuery.findsAny(
+        connection,
         "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-        List.of(shard.database(), name));
+        shard.database(),
+        name);
   }
 
   @Override

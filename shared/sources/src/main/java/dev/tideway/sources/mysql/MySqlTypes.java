@@ -15,6 +15,7 @@ import dev.tideway.core.value.Garbled;
 import dev.tideway.core.value.JsonText;
 import dev.tideway.core.value.Numbers;
 import dev.tideway.core.value.Rendering;
+import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.TimeText;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
@@ -70,7 +71,9 @@ final class MySqlTypes {
             .mergingText(!column.text("collation_name").endsWith("_bin"));
     JdbcType bytes = BYTES.holding(length, 0);
     return switch (column.text("data_type")) {
-      case "tinyint", "smallint", "mediumint" -> INTEGER.renderedAs(Rendering.INT);
+      case "tinyint", "smallint", "mediumint" ->
+          (declared.equals("tinyint(1)") ? INTEGER.customarily(SpannerType.BOOL) : INTEGER)
+              .renderedAs(Rendering.INT);
       case "int" -> declared.contains("unsigned") ? INTEGER : INTEGER.renderedAs(Rendering.INT);
       case "bigint" ->
           declared.contains("unsigned")

@@ -14,8 +14,7 @@ final class OracleCatalog {
   static final SchemaQueries QUERIES =
       new SchemaQueries(
           """
-          SELECT t.table_name, t.num_rows AS estimated_rows, '' AS other_schema, '' AS partition_of,
-            0 AS no_transactions, 0 AS inherited, 0 AS hidden_triggers, 0 AS outside_keys
+          SELECT t.table_name, t.num_rows AS estimated_rows
           FROM all_tables t
           WHERE t.owner = %s AND t.nested = 'NO' AND t.secondary = 'N' AND t.temporary = 'N'
             AND t.dropped = 'NO' AND NVL(t.iot_type, 'IOT') = 'IOT'
@@ -28,7 +27,7 @@ final class OracleCatalog {
             c.data_type || CASE WHEN c.char_length > 0 THEN '(' || c.char_length || ')'
               WHEN c.data_type = 'NUMBER' AND c.data_scale IS NOT NULL
               THEN '(' || NVL(c.data_precision, 38) || ',' || c.data_scale || ')' ELSE '' END AS type_name,
-            CASE c.nullable WHEN 'Y' THEN 1 ELSE 0 END AS nullable, 0 AS insert_only,
+            CASE c.nullable WHEN 'Y' THEN 1 ELSE 0 END AS nullable,
             CASE WHEN c.virtual_column = 'YES' AND c.default_length > 0 THEN 1 ELSE 0 END AS is_generated,
             CASE WHEN c.default_length > 0 THEN 1 ELSE 0 END AS has_default,
             (SELECT p.value FROM nls_database_parameters p WHERE p.parameter = 'NLS_CHARACTERSET') AS character_set

@@ -33,12 +33,12 @@ record OracleDialect(ShardConfig shard) implements WritableDialect {
 
   /**
    * NULL, ROWID, overflow, precision, division, number, date, interval, CHECK, length, partition
-   * and JSON errors.
+   * and JSON errors, and a long text that is bound after a large object.
    */
   private static final ImmutableSet<Integer> BAD_DATA =
       ImmutableSet.of(
           1400, 1401, 1407, 1410, 1426, 1438, 1455, 1461, 1476, 1722, 1839, 1841, 1847, 1867, 1873,
-          2290, 12899, 14300, 14400, 14402, 40441, 40473, 40587);
+          1874, 2290, 12899, 14300, 14400, 14402, 24816, 40441, 40473, 40587);
 
   /** Those of RAISE_APPLICATION_ERROR, by which a trigger objects. */
   private static final Range<Integer> RAISED = Range.closed(20_000, 20_999);
@@ -128,14 +128,15 @@ record OracleDialect(ShardConfig shard) implements WritableDialect {
         connection,
         schema(),
         versions(connection, List.of()),
-        column -> OracleTypes.of(column, this));
+        column -> OracleTypes.of(column, this),
+        OraclePolicies.concealments(connection, this));
   }
 
   @Override
   public Map<String, String> versions(Connection connection, Collection<SourceTable> tables)
       throws SQLException {
     return CatalogQuery.versions(
-        connection, OracleCatalog.VERSIONS, schema(), "o.object_name", tables);
+        connection, OracleCatalog.VERSIONS, schema(), "o.object_name", "?", tables);
   }
 
   /** STANDARD_HASH takes any value but a large one. */
@@ -178,7 +179,7 @@ record OracleDialect(ShardConfig shard) implements WritableDialect {
         : ErrorKind.OTHER;
   }
 
-  private static boolean isDenial(SQLException error) {
+  static boolean isDenial(SQLException error) {
     return DENIED.contains(error.getErrorCode());
   }
 
@@ -246,10 +247,12 @@ record OracleDialect(ShardConfig shard) implements WritableDialect {
   }
 
   @Override
-  public Lookup tableExists(String name) {
-    return new Lookup(
+  public boolean hasTable(Connection connection, String name) throws SQLException {
+    return CatalogQuery.findsAny(
+        connection,
         "SELECT 1 FROM all_tables WHERE owner = " + OracleCatalog.OWNER + " AND table_name = ?",
-        List.of(schema(), name));
+        schema(),
+        name);
   }
 
   /** An empty id would be NULL. Ids are stripped, so none is a space. */

@@ -51,7 +51,7 @@ final class OracleLobs {
 
   private OracleLobs() {}
 
-  private static @Nullable Object readText(ResultSet row, int column) throws SQLException {
+  static @Nullable Object readText(ResultSet row, int column) throws SQLException {
     Clob lob = row.getClob(column);
     if (lob == null) {
       return null;

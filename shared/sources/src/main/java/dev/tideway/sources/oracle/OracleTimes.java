@@ -9,6 +9,7 @@ import dev.tideway.core.value.ValueKind;
 import dev.tideway.sources.jdbc.CommonTypes;
 import dev.tideway.sources.jdbc.Fits;
 import dev.tideway.sources.jdbc.JdbcType;
+import dev.tideway.sources.jdbc.OffsetTimestamps;
 import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -48,7 +49,15 @@ final class OracleTimes {
     return timestamp(digits).withoutZone();
   }
 
-  /** Only the instant is read. One that is written has the offset zero. */
+  static JdbcType withOffset(int digits) {
+    String format = NANOS + " TZH:TZM";
+    return OffsetTimestamps.like(timestamp(digits), shownAs("TZH:TZM"))
+        .selecting(shownAs(format))
+        .boundAs("TO_TIMESTAMP_TZ(?, '" + format + "')")
+        .renderedAs(Rendering.TIMESTAMP_WITH_ZONE);
+  }
+
+  /** WITH LOCAL TIME ZONE, which stores no zone. */
   static JdbcType instant(int digits) {
     return timestamp(digits)
         .selecting(column -> shownAs(NANOS).apply("SYS_EXTRACT_UTC(" + column + ")"))

@@ -1,9 +1,9 @@
 package dev.tideway.sources.oracle;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 
 import com.google.common.math.LongMath;
+import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
@@ -51,34 +51,47 @@ final class OracleTypes {
   private static JdbcType plain(CatalogRow column) {
     int precision = (int) column.number("data_precision");
     int scale = (int) column.number("data_scale");
-    Charset own = characterSet(column.text("character_set"));
+    OracleCharacterSet own = new OracleCharacterSet(column.text("character_set"));
     String name = column.text("data_type").replaceAll("\\(\\d+\\)", "");
     return switch (name) {
       case "NUMBER" ->
           column.text("data_scale").isEmpty()
-              ? floating(STORED_DIGITS)
+              // It could hold more, but is the usual type for whole numbers too.
+              ? floating(STORED_DIGITS).customarily(SpannerType.NUMERIC)
               : fixed(precision < 0 ? NUMBER_DIGITS : precision, scale);
       // Its precision is in bits, but it stores decimal digits.
       case "FLOAT" -> floating((int) Math.ceil(precision * 0.30103));
       case "BINARY_FLOAT" -> CommonTypes.FLOAT.fitting(OracleTypes::withoutNegativeZero);
       case "BINARY_DOUBLE" -> CommonTypes.DOUBLE.fitting(OracleTypes::withoutNegativeZero);
       case "BOOLEAN" -> CommonTypes.BOOLEAN;
-      case "CHAR", "VARCHAR2" -> text(CommonTypes.TEXT, column, own);
-      case "NCHAR", "NVARCHAR2" -> text(NATIONAL_TEXT, column, UTF_16BE);
+      case "CHAR", "VARCHAR2" ->
+          text(CommonTypes.TEXT.reading(own::readText), column, own.inJava());
+      case "NCHAR", "NVARCHAR2" ->
+          text(NATIONAL_TEXT.reading(OracleCharacterSet.NATIONAL::readText), column, UTF_16BE);
       case "RAW" ->
           CommonTypes.BYTES.holding(column.number("data_length"), 0).fitting(OracleTypes::notEmpty);
-      case "CLOB" -> OracleLobs.CLOB.fitting(value -> encodable(value, own));
+      case "CLOB" ->
+          OracleLobs.CLOB.reading(own::readClob).fitting(value -> encodable(value, own.inJava()));
       case "NCLOB" -> OracleLobs.NCLOB;
       case "BLOB" -> OracleLobs.BLOB;
-      case "LONG" -> CommonTypes.TEXT.large().fitting(value -> encodable(notEmpty(value), own));
-      case "LONG RAW" -> CommonTypes.BYTES.large().fitting(OracleTypes::notEmpty);
+      case "LONG" ->
+          CommonTypes.TEXT
+              .reading(own::readText)
+              .large()
+              .incomparable("is a LONG, which Oracle cannot compare. Make it a CLOB")
+              .fitting(value -> encodable(notEmpty(value), own.inJava()));
+      case "LONG RAW" ->
+          CommonTypes.BYTES
+              .large()
+              .incomparable("is a LONG RAW, which Oracle cannot compare. Make it a BLOB")
+              .fitting(OracleTypes::notEmpty);
       case "JSON" -> OracleLobs.JSON;
       case "XMLTYPE" -> OracleLobs.XML;
       case "ROWID", "UROWID" -> CommonTypes.TEXT.large().fitting(OracleTypes::notEmpty);
       case "DATE" -> OracleTimes.date();
       case "TIMESTAMP" -> OracleTimes.wallClock(scale);
-      case "TIMESTAMP WITH TIME ZONE", "TIMESTAMP WITH LOCAL TIME ZONE" ->
-          OracleTimes.instant(scale);
+      case "TIMESTAMP WITH TIME ZONE" -> OracleTimes.withOffset(scale);
+      case "TIMESTAMP WITH LOCAL TIME ZONE" -> OracleTimes.instant(scale);
       case "INTERVAL YEAR TO MONTH" -> OracleTimes.months();
       case "INTERVAL DAY TO SECOND" -> OracleTimes.seconds(scale);
       default -> JdbcType.unreadable(name);
@@ -170,18 +183,5 @@ final class OracleTypes {
   private static Object encodable(Object value, Charset characterSet) throws ValueException {
     Fits.requireCharacters((String) value, characterSet);
     return value;
-  }
-
-  /** Of one that Java has no sure match for, only ASCII counts as safe. */
-  private static Charset characterSet(String name) {
-    String inJava =
-        switch (name) {
-          case "AL32UTF8" -> "UTF-8";
-          case "UTF8" -> "CESU-8";
-          default ->
-              name.replaceFirst("^\\w+MSWIN(125\\d)$", "windows-$1")
-                  .replaceFirst("^\\w+ISO8859P(\\d+)$", "ISO-8859-$1");
-        };
-    return inJava.contains("-") && Charset.isSupported(inJava) ? Charset.forName(inJava) : US_ASCII;
   }
 }

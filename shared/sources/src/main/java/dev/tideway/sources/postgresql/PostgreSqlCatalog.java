@@ -1,12 +1,6 @@
 package dev.tideway.sources.postgresql;
 
-import dev.tideway.sources.jdbc.CatalogQuery;
 import dev.tideway.sources.jdbc.SchemaQueries;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * The queries that describe a PostgreSQL database. Their parameter is the one schema to read; empty
@@ -32,8 +26,7 @@ final class PostgreSqlCatalog {
       new SchemaQueries(
           TABLES
               + """
-      SELECT c.table_name, c.other_schema, false AS no_transactions, false AS hidden_triggers,
-        false AS outside_keys,
+      SELECT c.table_name, c.other_schema,
         c.relkind = 'r' AND c.relhassubclass AS inherited,
         CASE WHEN c.relispartition THEN
           (SELECT table_name FROM named WHERE id = pg_partition_root(c.id)) END AS partition_of,
@@ -106,7 +99,7 @@ JOIN pg_rewrite r ON r.ev_class = c.id AND r.ev_enabled <> 'D' WHERE c.wanted
 """);
 
   /** A catalog row gets a new xmin whenever it is changed. Foreign keys are triggers. */
-  private static final String VERSIONS =
+  static final String VERSIONS =
       TABLES
           +
 """
@@ -117,6 +110,10 @@ SELECT c.table_name, concat_ws(' ', c.id,
   (SELECT sum(xmin::text::bigint) FROM pg_rewrite WHERE ev_class = c.id)) AS version
 FROM named c WHERE c.wanted
 """;
+
+  /** The tables whose policies apply to the user. */
+  static final String SECURED =
+      TABLES + "SELECT c.table_name FROM named c WHERE c.wanted AND row_security_active(c.id)";
 
   /** The integer columns that draw on a sequence, as an identity or through their default. */
   static final String SEQUENCES =
@@ -136,16 +133,4 @@ WHERE c.wanted
 """;
 
   private PostgreSqlCatalog() {}
-
-  static Map<String, String> versions(Connection connection, String schema, List<String> tables)
-      throws SQLException {
-    String only =
-        tables.isEmpty()
-            ? ""
-            : " AND c.relname IN (CAST(? AS name)"
-                + ", CAST(? AS name)".repeat(tables.size() - 1)
-                + ")";
-    return CatalogQuery.versions(
-        connection, VERSIONS + only, Stream.concat(Stream.of(schema), tables.stream()).toList());
-  }
 }

@@ -22,6 +22,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.postgresql.util.PSQLException;
 
 /** How to connect to PostgreSQL, and its SQL. */
@@ -107,14 +109,32 @@ record PostgreSqlDialect(ShardConfig shard) implements WritableDialect {
   @Override
   public List<SourceTable> readSchema(Connection connection) throws SQLException {
     return PostgreSqlCatalog.QUERIES.read(
-        connection, onlySchema(), versions(connection, List.of()), PostgreSqlTypes::of);
+        connection,
+        onlySchema(),
+        versions(connection, List.of()),
+        PostgreSqlTypes::of,
+        concealments(connection));
+  }
+
+  private UnaryOperator<String> concealments(Connection connection) throws SQLException {
+    Set<String> secured =
+        CatalogQuery.byTable(connection, PostgreSqlCatalog.SECURED, onlySchema()).keySet();
+    return table ->
+        secured.contains(table)
+            ? "has row-level security, which may hide rows from the user. Give it BYPASSRLS with ALTER ROLE, or connect as the table's owner"
+            : "";
   }
 
   @Override
   public Map<String, String> versions(Connection connection, Collection<SourceTable> tables)
       throws SQLException {
-    return PostgreSqlCatalog.versions(
-        connection, onlySchema(), tables.stream().map(SourceTable::nameInSchema).toList());
+    return CatalogQuery.versions(
+        connection,
+        PostgreSqlCatalog.VERSIONS,
+        onlySchema(),
+        "c.relname",
+        "CAST(? AS name)",
+        tables);
   }
 
   @Override
@@ -131,10 +151,9 @@ record PostgreSqlDialect(ShardConfig shard) implements WritableDialect {
 
   @Override
   public Map<String, String> logPosition(Connection connection) throws SQLException {
-    return CatalogQuery.rows(
+    return CatalogQuery.row(
             connection,
             "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_lsn() END AS lsn")
-        .get(0)
         .fields();
   }
 
@@ -275,10 +294,12 @@ record PostgreSqlDialect(ShardConfig shard) implements WritableDialect {
   }
 
   @Override
-  public Lookup tableExists(String name) {
-    return new Lookup(
+  public boolean hasTable(Connection connection, String name) throws SQLException {
+    return CatalogQuery.findsAny(
+        connection,
         "SELECT true FROM pg_tables WHERE schemaname = ? AND tablename = ?",
-        List.of(schema(), name));
+        schema(),
+        name);
   }
 
   @Override

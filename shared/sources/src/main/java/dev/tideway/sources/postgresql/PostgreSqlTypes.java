@@ -6,13 +6,14 @@ import dev.tideway.core.value.Codecs;
 import dev.tideway.core.value.JsonText;
 import dev.tideway.core.value.OddValue;
 import dev.tideway.core.value.Rendering;
+import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
+import dev.tideway.sources.jdbc.CommonTypes;
 import dev.tideway.sources.jdbc.Fits;
 import dev.tideway.sources.jdbc.JdbcType;
 import java.math.BigDecimal;
-import java.sql.ResultSet;
 import java.util.HexFormat;
 
 /**
@@ -38,19 +39,10 @@ final class PostgreSqlTypes {
   private static final TextForm DOUBLE =
       TextForm.of(ValueKind.FLOAT64, Double::valueOf).with(JdbcType::comparingLoosely);
   private static final TextForm INTEGER =
-      new TextForm(
-          JdbcType.of(
-              ValueKind.INTEGER,
-              JdbcType::readLong,
-              (statement, at, value) -> statement.setLong(at, (Long) value)),
-          Long::valueOf,
-          Object::toString);
+      new TextForm(CommonTypes.INTEGER, Long::valueOf, Object::toString);
   private static final TextForm BYTES =
       new TextForm(
-          JdbcType.of(
-              ValueKind.BYTES,
-              ResultSet::getBytes,
-              (statement, at, value) -> statement.setBytes(at, (byte[]) value)),
+          CommonTypes.BYTES,
           text -> HexFormat.of().parseHex(text, 2, text.length()),
           value -> "\\x" + ValueKind.format(value));
 
@@ -60,16 +52,12 @@ final class PostgreSqlTypes {
     String base = column.text("base_type");
     if (!column.text("delimiter").isEmpty()) {
       return PostgreSqlLists.array(LOOSE_TEXT.type(), scalar(column), column.text("delimiter"))
+          .customarily(SpannerType.ARRAY)
           .castTo(column.text("cast_name"));
     }
     if (base.equals("money")) {
       // Its own text depends on the server's locale.
-      JdbcType number =
-          JdbcType.of(
-              ValueKind.DECIMAL,
-              ResultSet::getBigDecimal,
-              (statement, at, value) -> statement.setBigDecimal(at, (BigDecimal) value));
-      return Fits.decimal(number, MONEY_DIGITS, (int) column.number("money_scale"))
+      return Fits.decimal(CommonTypes.DECIMAL, MONEY_DIGITS, (int) column.number("money_scale"))
           .selecting(name -> "CAST(" + name + " AS numeric)")
           .castTo("money");
     }

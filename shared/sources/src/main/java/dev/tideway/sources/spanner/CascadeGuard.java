@@ -44,7 +44,7 @@ final class CascadeGuard {
                   .map(
                       wire ->
                           new SourceRow(
-                                  table.keyColumns(), Values.fromWire(table.keyColumns(), wire))
+                                  table.keyColumns(), WireRows.fromWire(table.keyColumns(), wire))
                               .key(table))
                   .collect(toSet());
       // The origin's own cascade has usually put every child in the draft, which spares a
@@ -53,7 +53,12 @@ final class CascadeGuard {
           !mayGainChildren(deletes, way)
               && deletedFrom(table, Iterables.concat(draft.edits(), deletes))
                   .containsAll(database.read(referring));
-      if (!surelyFree && !deletedFrom(table, deletes).containsAll(draft.read(referring))) {
+      if (!surelyFree
+          && !deletedFrom(table, deletes)
+              .containsAll(
+                  way.onward().isEmpty()
+                      ? draft.readAround(deletes, referring)
+                      : draft.read(referring))) {
         throw new RowException(
             "Deleting the row would also delete rows of %s, which the origin still has, through %s"
                 .formatted(table.name(), way.key().name()),

@@ -1,14 +1,14 @@
 package dev.tideway.sources.spanner;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.api.gax.rpc.StatusCode;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import com.google.spanner.v1.KeySet;
 import com.google.spanner.v1.Mutation;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
-import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.TooMuchException;
@@ -18,7 +18,6 @@ import dev.tideway.spanner.Query;
 import dev.tideway.spanner.Reads;
 import dev.tideway.spanner.SpannerDatabase;
 import dev.tideway.spanner.SpannerException;
-import dev.tideway.spanner.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,7 +48,7 @@ final class Draft {
     DIVISIBLE,
     /** Nothing, and whatever might fit is tried. */
     WHOLE,
-    /** Each upsert was rehearsed with its {@link Neighbours}, so the commit may still refuse it. */
+    /** Each was rehearsed with its {@link Neighbours}, so the commit may still refuse it. */
     SAMPLED,
     /** Each was rehearsed as it was added, after all the earlier ones. */
     REHEARSED
@@ -57,11 +56,13 @@ final class Draft {
 
   private final SpannerDatabase database;
   private final Mode mode;
+  private final Neighbours neighbours;
   private final List<Edit> edits = new ArrayList<>();
 
   Draft(SpannerDatabase database, Mode mode) {
     this.database = database;
     this.mode = mode;
+    this.neighbours = new Neighbours(database);
   }
 
   List<Edit> edits() {
@@ -103,43 +104,14 @@ final class Draft {
    * Rehearsing all earlier edits for each doubtful row would take quadratic time.
    *
    * @return false when only that can tell
-   * @throws RowException when no other edit could have made the rows pass
    */
   private boolean passesAmongNeighbours(List<Edit> more) throws RowException {
-    if (more.isEmpty() || more.get(0).isDelete()) {
-      return false;
-    }
     try {
-      rehearse(Neighbours.of(more, edits), more);
+      rehearse(neighbours.of(more, edits), more);
       return true;
     } catch (TooMuchException neighboursNeedOthers) {
       return false;
-    } catch (RowException e) {
-      if (e.isCurable() && mayHaveMadeRoom(more)) {
-        return false;
-      }
-      throw e;
     }
-  }
-
-  /** What a stored row had before its edit is not known here, and may be a unique value. */
-  private boolean mayHaveMadeRoom(List<Edit> more) {
-    SourceTable table = more.get(0).table();
-    if (Neighbours.mayRelease(more, edits)) {
-      return true;
-    }
-    if (table.indexes().isEmpty()) {
-      return false;
-    }
-    List<Edit> siblings = edits.stream().filter(edit -> edit.isOn(table)).toList();
-    if (edits.stream().anyMatch(Edit::isDelete)
-        || siblings.stream().map(Edit::key).distinct().count() < siblings.size()
-        || !siblings.stream().allMatch(edit -> edit.columns().containsAll(table.key()))) {
-      return true;
-    }
-    KeySet keys = Wire.keys(Lists.transform(siblings, edit -> edit.wireOf(table.key())));
-    return !siblings.isEmpty()
-        && !database.read(reads -> reads.read(table.name(), table.key(), keys, 1)).isEmpty();
   }
 
   private void rehearse(List<Edit> earlier, List<Edit> more) throws RowException {
@@ -175,11 +147,24 @@ final class Draft {
     return edits.isEmpty() ? database.read(work) : after(edits, work);
   }
 
-  /** The same for work that reads only these rows, which most edits cannot change. */
-  <R> R read(SourceTable table, Set<RowKey> keys, Function<Reads, R> work) {
+  /** The same for work that reads only some edits' rows and their children. */
+  <R> R readAround(List<Edit> rows, Function<Reads, R> work) {
+    if (mode != Mode.SAMPLED) {
+      return read(work);
+    }
+    List<Edit> near = neighbours.of(rows, edits);
+    return near.isEmpty() ? database.read(work) : after(near, work);
+  }
+
+  /** The same for work that reads only those rows, of one table, which most edits cannot change. */
+  <R> R readRows(List<Edit> rows, Function<Reads, R> work) {
+    Set<RowKey> keys = rows.stream().map(Edit::key).collect(toSet());
     return edits.stream()
-            .anyMatch(edit -> edit.isDelete() || (edit.isOn(table) && keys.contains(edit.key())))
-        ? read(work)
+            .anyMatch(
+                edit ->
+                    edit.isDelete()
+                        || (keys.contains(edit.key()) && edit.isOn(rows.get(0).table())))
+        ? readAround(rows, work)
         : database.read(work);
   }
 

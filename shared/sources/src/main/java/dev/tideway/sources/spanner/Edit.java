@@ -19,6 +19,7 @@ record Edit(
     SourceTable table,
     boolean isDelete,
     RowKey key,
+    List<@Nullable Object> wireKey,
     List<String> columns,
     List<@Nullable Object> wire,
     long bytes) {
@@ -28,21 +29,22 @@ record Edit(
         table,
         false,
         row.key(table),
-        Values.names(stored.columns()),
-        Values.toWire(stored.columns(), stored.values()),
+        WireRows.wireKey(table, row),
+        WireRows.names(stored.columns()),
+        WireRows.toWire(stored.columns(), stored.values()),
         Sizes.of(stored.values()));
   }
 
   static Edit delete(SourceTable table, SourceRow key) {
-    List<@Nullable Object> wire = Values.wireKey(table, key);
-    return new Edit(table, true, key.key(table), table.key(), wire, Sizes.of(wire));
+    List<@Nullable Object> wire = WireRows.wireKey(table, key);
+    return new Edit(table, true, key.key(table), wire, table.key(), wire, Sizes.of(wire));
   }
 
   boolean isOn(SourceTable other) {
     return table.name().equals(other.name());
   }
 
-  List<@Nullable Object> wireOf(List<String> names) {
+  private List<@Nullable Object> wireOf(List<String> names) {
     return Lists.transform(names, name -> wire.get(columns.indexOf(name)));
   }
 

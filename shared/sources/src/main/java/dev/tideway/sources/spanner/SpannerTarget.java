@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Spanner as {@code sourceType}. Its connection file names one database. */
 public final class SpannerTarget implements SourceDatabase {
@@ -45,11 +46,7 @@ public final class SpannerTarget implements SourceDatabase {
               + ", not a URL.");
     }
     Settings target = read(access.files(), file);
-    if (MEMBERS.stream().allMatch(member -> settings.find(member).equals(target.find(member)))) {
-      throw new PreflightException(
-          "%s names %s, which is the origin itself. Name another database."
-              .formatted(file, target.databasePath()));
-    }
+    requireAnother(settings, target, file);
     ShardConfig config =
         new ShardConfig(
             "",
@@ -61,11 +58,31 @@ public final class SpannerTarget implements SourceDatabase {
             () -> "",
             Map.of());
     return List.of(
-        new TargetDatabase(
+        new SpannerSource(
             config,
             new SpannerEndpoint(settings, access.environment()),
             target.databasePath(),
             settings.checkpointTable()));
+  }
+
+  /** A project has both an id and a number, and neither tells the other. */
+  private static void requireAnother(Settings origin, Settings target, String file) {
+    if (!Stream.of(Catalog.INSTANCE, Catalog.DATABASE)
+        .allMatch(member -> origin.find(member).equals(target.find(member)))) {
+      return;
+    }
+    String own = origin.get(Catalog.PROJECT);
+    String other = target.get(Catalog.PROJECT);
+    if (own.equals(other)) {
+      throw new PreflightException(
+          "%s names %s, which is the origin itself. Name another database."
+              .formatted(file, target.databasePath()));
+    }
+    if (own.matches("\\d+") != other.matches("\\d+")) {
+      throw new PreflightException(
+          "%s names %s, which may be the origin itself. Give both projects by their ids."
+              .formatted(file, target.databasePath()));
+    }
   }
 
   /** The members have the names and the rules of the origin's settings. */

@@ -26,7 +26,7 @@ final class TargetCursor implements RowCursor {
   TargetCursor(
       SpannerDatabase database, SourceTable table, List<SourceColumn> columns, KeySet keys) {
     List<String> names =
-        Stream.concat(Values.names(columns).stream(), table.key().stream()).distinct().toList();
+        Stream.concat(WireRows.names(columns).stream(), table.key().stream()).distinct().toList();
     this.columns = columns;
     this.key = table.key();
     this.read = names;
@@ -40,7 +40,7 @@ final class TargetCursor implements RowCursor {
       return null;
     }
     List<@Nullable Object> wire = Wire.fromProto(next);
-    List<@Nullable Object> values = Values.fromWire(columns, pick(wire, Values.names(columns)));
+    List<@Nullable Object> values = WireRows.fromWire(columns, pick(wire, WireRows.names(columns)));
     values.add(pick(wire, key));
     return values.toArray();
   }

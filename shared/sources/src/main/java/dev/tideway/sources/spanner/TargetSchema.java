@@ -59,7 +59,8 @@ final class TargetSchema {
         Set.of(),
         "",
         0,
-        version);
+        version,
+        "");
   }
 
   private static SourceColumn describe(SpannerColumn column) {

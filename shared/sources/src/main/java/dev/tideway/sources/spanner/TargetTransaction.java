@@ -1,7 +1,6 @@
 package dev.tideway.sources.spanner;
 
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
@@ -97,14 +96,13 @@ final class TargetTransaction implements ShardTransaction {
   @Override
   public Map<RowKey, SourceRow> lock(
       SourceTable table, List<SourceColumn> columns, List<SourceRow> keys) {
-    KeySet wanted = Wire.keys(keys.stream().map(key -> Values.wireKey(table, key)).toList());
+    KeySet wanted = Wire.keys(keys.stream().map(key -> WireRows.wireKey(table, key)).toList());
     return draft
-        .read(
-            table,
-            keys.stream().map(key -> key.key(table)).collect(toSet()),
-            reads -> reads.read(table.name(), Values.names(columns), wanted))
+        .readRows(
+            deletes(table, keys),
+            reads -> reads.read(table.name(), WireRows.names(columns), wanted))
         .stream()
-        .map(wire -> new SourceRow(columns, Values.fromWire(columns, wire)))
+        .map(wire -> new SourceRow(columns, WireRows.fromWire(columns, wire)))
         .collect(toMap(row -> row.key(table), row -> row));
   }
 
@@ -138,8 +136,8 @@ final class TargetTransaction implements ShardTransaction {
     List<SpannerColumn> columns =
         Lists.transform(row.columns(), column -> TargetType.of(column).column());
     return new Row(
-            Values.names(row.columns()),
-            Wire.normalize(columns, Values.toWire(row.columns(), row.values())))
+            WireRows.names(row.columns()),
+            Wire.normalize(columns, WireRows.toWire(row.columns(), row.values())))
         .toMap();
   }
 

@@ -14,9 +14,9 @@ import dev.tideway.core.value.OddValue;
 import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
+import dev.tideway.sources.PlainText;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TargetType(SpannerColumn column) implements SourceType {
   private static final JsonFactory JSON = new JsonFactory();
-  private static final int MAX_CHARACTERS = 2_621_440;
-  private static final int MAX_BYTES = 10 << 20;
+
   private static final Capacity NUMERIC = new Capacity(38, 9);
 
   static TargetType of(SourceColumn column) {
@@ -70,6 +69,11 @@ record TargetType(SpannerColumn column) implements SourceType {
         : Optional.empty();
   }
 
+  @Override
+  public Optional<SpannerType> customaryType() {
+    return elements().map(unused -> SpannerType.ARRAY);
+  }
+
   /** Between its source values and the target's wire. */
   Codec codec() {
     return column.type() == SpannerType.ARRAY
@@ -80,9 +84,10 @@ record TargetType(SpannerColumn column) implements SourceType {
   @Override
   public Object fit(Object value) throws ValueException {
     if (value instanceof String text && kind() == ValueKind.TEXT) {
-      requireLength(text.codePointCount(0, text.length()), MAX_CHARACTERS, "characters");
+      requireLength(
+          text.codePointCount(0, text.length()), SpannerType.STRING.longest(), "characters");
     } else if (value instanceof byte[] bytes) {
-      requireLength(bytes.length, MAX_BYTES, "bytes");
+      requireLength(bytes.length, SpannerType.BYTES.longest(), "bytes");
     }
     Codec codec = codec();
     return codec.decode().apply(codec.encode().apply(value));
@@ -105,26 +110,11 @@ record TargetType(SpannerColumn column) implements SourceType {
     if (plain instanceof byte[] && kind() != ValueKind.BYTES) {
       throw new ValueException("the value is bytes, but the column is " + column.typeName());
     }
-    return fromText(
-        plain instanceof Collection<?> items ? new JSONArray(items).toString() : toText(plain));
-  }
-
-  /** As in a change record, bytes are in base64. */
-  private static String toText(Object value) {
-    return value instanceof byte[] bytes
-        ? Base64.getEncoder().encodeToString(bytes)
-        : ValueKind.format(value);
-  }
-
-  private Object fromText(String text) throws ValueException {
-    if (kind() != ValueKind.BYTES) {
-      return parse(text);
-    }
-    try {
-      return Base64.getDecoder().decode(text);
-    } catch (IllegalArgumentException e) {
-      throw ValueException.of("'" + text + "'", "is not base64");
-    }
+    return PlainText.parse(
+        this,
+        plain instanceof Collection<?> items
+            ? new JSONArray(items).toString()
+            : PlainText.of(plain));
   }
 
   @Override
@@ -141,7 +131,7 @@ record TargetType(SpannerColumn column) implements SourceType {
   private Codec asList() {
     return new Codec(text -> texts((String) text), Json::write)
         .then(
-            new Codec(text -> element().fromText((String) text), TargetType::toText)
+            new Codec(text -> PlainText.parse(element(), (String) text), PlainText::of)
                 .forEachElement());
   }
 

@@ -29,12 +29,12 @@ final class SqlServerCatalog {
       new SchemaQueries(
           TABLES
               + """
-          SELECT t.table_name, t.other_schema, '' AS partition_of,
-            0 AS no_transactions, 0 AS inherited, 0 AS hidden_triggers, 0 AS outside_keys,
+          SELECT t.table_name, t.other_schema,
             (SELECT SUM(p.rows) FROM sys.partitions p WHERE p.object_id = t.object_id AND p.index_id < 2) AS estimated_rows
           FROM named t WHERE t.wanted = 1
           """,
           // A user who may read a table need not see its columns' alias types.
+          // What is computed from a masked column is masked too.
           TABLES
               + """
           SELECT t.table_name, t.is_memory_optimized, c.name AS column_name,
@@ -48,7 +48,9 @@ final class SqlServerCatalog {
               THEN 1 ELSE 0 END AS is_generated,
             CASE WHEN c.default_object_id <> 0 OR c.is_identity = 1 THEN 1 ELSE 0 END AS has_default,
             CASE WHEN c.encryption_type > 0 THEN 'encrypted'
-              WHEN c.is_masked = 1 AND ISNULL(HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK'), 0) = 0
+              WHEN (c.is_masked = 1 OR (c.is_computed = 1
+            AND EXISTS (SELECT 1 FROM sys.columns m WHERE m.object_id = c.object_id AND m.is_masked = 1)))
+          AND ISNULL(HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK'), 0) = 0
               THEN 'masked' END AS disguise
           FROM named t
           JOIN sys.columns c ON c.object_id = t.object_id
@@ -58,7 +60,7 @@ final class SqlServerCatalog {
           TABLES
               + """
           SELECT t.table_name, i.name AS key_name, c.name AS column_name, i.is_primary_key AS is_primary,
-            i.is_unique, 0 AS is_deferrable, i.has_filter AS is_partial
+            i.is_unique,  i.has_filter AS is_partial
           FROM named t
           JOIN sys.indexes i ON i.object_id = t.object_id
           JOIN sys.index_columns k ON k.object_id = i.object_id AND k.index_id = i.index_id
@@ -89,6 +91,20 @@ final class SqlServerCatalog {
           SELECT t.table_name, '' FROM named t JOIN sys.indexes i ON i.object_id = t.object_id
           WHERE t.wanted = 1 AND i.ignore_dup_key = 1
           """);
+
+  static final String SEES_DEFINITIONS =
+      "SELECT HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') AS held";
+
+  /** The policies that filter a table's rows. */
+  static final String FILTERS =
+      TABLES
+          + """
+      SELECT t.table_name, s.name AS policy_schema, p.name AS policy_name
+      FROM named t JOIN sys.security_predicates f ON f.target_object_id = t.object_id
+      JOIN sys.security_policies p ON p.object_id = f.object_id
+      JOIN sys.schemas s ON s.schema_id = p.schema_id
+      WHERE t.wanted = 1 AND f.predicate_type = 0 AND p.is_enabled = 1
+      """;
 
   /** A table's time changes with its columns and its indexes. */
   static final String VERSIONS =

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /** How to connect to SQL Server, and its SQL. */
 record SqlServerDialect(ShardConfig shard) implements WritableDialect {
@@ -109,14 +110,38 @@ record SqlServerDialect(ShardConfig shard) implements WritableDialect {
   @Override
   public List<SourceTable> readSchema(Connection connection) throws SQLException {
     return SqlServerCatalog.QUERIES.read(
-        connection, shard.namespace(), versions(connection, List.of()), SqlServerTypes::of);
+        connection,
+        shard.namespace(),
+        versions(connection, List.of()),
+        SqlServerTypes::of,
+        concealments(connection));
+  }
+
+  /**
+   * No user is exempt from a filter, and only one who may view definitions sees that there is one.
+   */
+  private UnaryOperator<String> concealments(Connection connection) throws SQLException {
+    if (!CatalogQuery.row(connection, SqlServerCatalog.SEES_DEFINITIONS).flag("held")) {
+      return table ->
+          "may have a security policy that hides rows, which the user cannot find out. Give it: GRANT VIEW DEFINITION";
+    }
+    var filters = CatalogQuery.byTable(connection, SqlServerCatalog.FILTERS, shard.namespace());
+    return table ->
+        filters.getOrDefault(table, List.of()).stream()
+            .map(
+                policy ->
+                    "has a security policy, which may hide rows from the user. Where no application relies on it, as in a restored backup, run: ALTER SECURITY POLICY %s.%s WITH (STATE = OFF)"
+                        .formatted(
+                            quote(policy.text("policy_schema")), quote(policy.text("policy_name"))))
+            .findFirst()
+            .orElse("");
   }
 
   @Override
   public Map<String, String> versions(Connection connection, Collection<SourceTable> tables)
       throws SQLException {
     return CatalogQuery.versions(
-        connection, SqlServerCatalog.VERSIONS, shard.namespace(), "t.own_name", tables);
+        connection, SqlServerCatalog.VERSIONS, shard.namespace(), "t.own_name", "?", tables);
   }
 
   /** Some collations sort aa after z. */
@@ -268,10 +293,12 @@ record SqlServerDialect(ShardConfig shard) implements WritableDialect {
   }
 
   @Override
-  public Lookup tableExists(String name) {
-    return new Lookup(
+  public boolean hasTable(Connection connection, String name) throws SQLException {
+    return CatalogQuery.findsAny(
+        connection,
         "SELECT 1 FROM sys.tables t JOIN sys.schemas s ON s.schema_id = t.schema_id WHERE s.name = ? AND t.name = ?",
-        List.of(schema(), name));
+        schema(),
+        name);
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
 import dev.tideway.sources.jdbc.CommonTypes;
 import dev.tideway.sources.jdbc.Fits;
 import dev.tideway.sources.jdbc.JdbcType;
+import dev.tideway.sources.jdbc.OffsetTimestamps;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -93,12 +94,10 @@ final class SqlServerTypes {
           timestamp(name, 3).alsoFitting(value -> datetime((Instant) value)).withoutZone();
       case "smalldatetime" ->
           timestamp(name, 0).alsoFitting(value -> smallDatetime((Instant) value)).withoutZone();
-      // Only the instant is read. One that is written has the offset zero.
       case "datetimeoffset" ->
-          timestamp(name, scale)
-              .selecting(
-                  quoted ->
-                      SHOWN.apply("CAST(SWITCHOFFSET(" + quoted + ", '+00:00') AS datetime2)"));
+          OffsetTimestamps.like(timestamp(name, scale), "DATEPART(TZOFFSET, %s)"::formatted)
+              .selecting("CONVERT(varchar(34), %s, 121)"::formatted)
+              .boundAs("CONVERT(datetimeoffset, ?, 121)");
       default -> JdbcType.unreadable(name);
     };
   }

@@ -6,20 +6,19 @@ import dev.tideway.core.schema.SourceType;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.ValueRules;
 import dev.tideway.core.value.Capacity;
-import dev.tideway.core.value.Rendering;
 import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import dev.tideway.spanner.Dialect;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The Spanner type for one source column: the most natural one that holds every value seen. */
 final class ColumnChoice {
-  private static final int MAX_CHARACTERS = 2_621_440;
-  private static final int MAX_BYTES = 10_485_760;
+
   private static final int NUMERIC_PLACES = 9;
   private static final int NUMERIC_WHOLE_DIGITS = 29;
 
@@ -33,28 +32,30 @@ final class ColumnChoice {
     this.source = source;
     this.dialect = dialect;
     SourceType type = source.type();
-    if (!keyed && source.typeName().equals("tinyint(1)")) {
-      offer(SpannerType.BOOL, SpannerType.OTHER);
-    }
-    if (!keyed && (type.rendering() == Rendering.LIST || source.typeName().endsWith("[]"))) {
-      type.elements()
-          .ifPresent(elements -> offer(SpannerType.ARRAY, natural(elements.type(), false)));
-    }
-    // It could hold more, but is the usual type for whole numbers too.
-    boolean bareNumber = source.typeName().equals("NUMBER") && dialect == Dialect.GOOGLE_SQL;
-    if (bareNumber) {
-      offer(SpannerType.NUMERIC, SpannerType.OTHER);
-    }
+    Optional<SpannerType> customary =
+        type.customaryType()
+            .filter(
+                target -> target == SpannerType.NUMERIC ? dialect == Dialect.GOOGLE_SQL : !keyed);
+    customary.ifPresent(
+        target ->
+            offer(
+                target,
+                type.elements()
+                    .map(elements -> natural(elements.type(), false))
+                    .orElse(SpannerType.OTHER)));
     offer(natural(type, keyed), SpannerType.OTHER);
     offer(SpannerType.STRING, SpannerType.OTHER);
     if (type.kind() == ValueKind.DECIMAL
-        && !bareNumber
+        && customary.isEmpty()
         && natural(type, keyed) == SpannerType.STRING) {
       note =
           keyed && dialect == Dialect.POSTGRESQL
               ? "numeric cannot be in a key"
               : source.typeName()
                   + " can hold more digits than NUMERIC. Use that if its values never do";
+    }
+    if (type.keepsOffset()) {
+      note = "TIMESTAMP would lose its offsets. Use that if only the instants matter";
     }
   }
 
@@ -77,7 +78,7 @@ final class ColumnChoice {
       case JSON -> keyed ? SpannerType.STRING : postgres ? SpannerType.PG_JSONB : SpannerType.JSON;
       case BYTES, BITS -> SpannerType.BYTES;
       case DATE -> SpannerType.DATE;
-      case TIMESTAMP -> SpannerType.TIMESTAMP;
+      case TIMESTAMP -> type.keepsOffset() ? SpannerType.STRING : SpannerType.TIMESTAMP;
     };
   }
 
@@ -107,6 +108,7 @@ final class ColumnChoice {
     while (candidates.size() > 1) {
       try {
         candidates.getFirst().codec().toWire(value);
+
         return;
       } catch (ValueException e) {
         note = "not " + typeName() + ", as " + e.getMessage();
@@ -151,8 +153,7 @@ final class ColumnChoice {
   }
 
   static String nameOf(SpannerType type, long length, Dialect dialect) {
-    boolean limited =
-        length > 0 && length <= (type == SpannerType.BYTES ? MAX_BYTES : MAX_CHARACTERS);
+    boolean limited = length > 0 && length <= type.longest();
     if (dialect == Dialect.GOOGLE_SQL) {
       return type == SpannerType.STRING || type == SpannerType.BYTES
           ? type + "(" + (limited ? Long.toString(length) : "MAX") + ")"

@@ -11,8 +11,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Rows between their source values and the target's wire. */
-final class Values {
-  private Values() {}
+final class WireRows {
+  private WireRows() {}
 
   static List<String> names(List<SourceColumn> columns) {
     return columns.stream().map(SourceColumn::name).toList();

@@ -12,13 +12,13 @@ import java.util.Map;
  * The statements that some work has prepared lately. Preparing one for a thousand rows costs as
  * much as running it.
  */
-final class Prepared implements AutoCloseable {
+final class StatementCache implements AutoCloseable {
   private static final int MAX_OPEN = 6;
 
   private final Connection connection;
   private final Map<String, PreparedStatement> open = new LinkedHashMap<>(MAX_OPEN, 1, true);
 
-  Prepared(Connection connection) {
+  StatementCache(Connection connection) {
     this.connection = connection;
   }
 

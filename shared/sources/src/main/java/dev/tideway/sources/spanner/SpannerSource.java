@@ -35,8 +35,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The target, as the one shard of a source. */
-final class TargetDatabase implements Source {
-  private static final Logger LOG = LoggerFactory.getLogger(TargetDatabase.class);
+final class SpannerSource implements Source {
+  private static final Logger LOG = LoggerFactory.getLogger(SpannerSource.class);
   private static final Duration PROBE_LIMIT = Duration.ofSeconds(20);
 
   private final ShardConfig config;
@@ -45,8 +45,7 @@ final class TargetDatabase implements Source {
   private final String checkpointTable;
   private final Set<CheckpointLock> locks = ConcurrentHashMap.newKeySet();
 
-  TargetDatabase(
-      ShardConfig config, SpannerEndpoint endpoint, String path, String checkpointTable) {
+  SpannerSource(ShardConfig config, SpannerEndpoint endpoint, String path, String checkpointTable) {
     this.config = config;
     this.endpoint = endpoint;
     this.database = endpoint.database(path);
@@ -90,7 +89,8 @@ final class TargetDatabase implements Source {
         database,
         table,
         columns,
-        Wire.keys(keys.stream().map(values -> Values.toWire(key, Arrays.asList(values))).toList()));
+        Wire.keys(
+            keys.stream().map(values -> WireRows.toWire(key, Arrays.asList(values))).toList()));
   }
 
   @Override
