@@ -2,8 +2,10 @@ package dev.tideway.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tideway.copy.CopyProgress;
+import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.ConnectionLimits;
+import dev.tideway.replicate.Mends;
 import dev.tideway.spanner.Migration;
 import dev.tideway.verify.Cutover;
 import dev.tideway.verify.Difference;
@@ -56,11 +58,16 @@ public final class VerifyCommand {
             .forEach(cause -> console.say("Cannot mend " + cause));
         found = compare(invocation, migration, found.report.differences());
       }
-      return new Outcome(
-          found.report.state() != CopyProgress.State.DONE
-              ? ExitStatus.FAILED
-              : found.report.differences() > 0 ? ExitStatus.FLAWED : ExitStatus.CLEAN,
-          found);
+      if (found.report.state() != CopyProgress.State.DONE) {
+        return new Outcome(ExitStatus.FAILED, found);
+      }
+      if (found.report.differences() > 0) {
+        return new Outcome(ExitStatus.FLAWED, found);
+      }
+      if (invocation.settings().find(CopySettings.TABLES).isEmpty()) {
+        new Mends(migration.metadata(), migration.settings()).dispelDoubts();
+      }
+      return new Outcome(ExitStatus.CLEAN, found);
     }
   }
 

@@ -141,4 +141,27 @@ class CutbackTest {
       assertThat(scenario.replicate().expect(0).number("applied")).isEqualTo(1);
     }
   }
+
+  @Test
+  void saysNoOnceARestoredBackupHasUndoneAReplay() {
+    try (Scenario scenario = replicating(Database.POSTGRESQL)) {
+      insert(scenario, "a", 2, 100_000);
+      scenario.replicate().expect(3);
+      scenario.source(
+          "ALTER TABLE t ALTER v TYPE INT; CREATE TABLE backup AS TABLE rev_shadow_checkpoint");
+      scenario.run("replay").expect(0);
+      scenario.run("cutback").expect(0);
+
+      scenario.source(
+          "DELETE FROM t WHERE id = 2; TRUNCATE rev_shadow_checkpoint; INSERT INTO rev_shadow_checkpoint TABLE backup; DROP TABLE backup");
+
+      assertThat(scenario.run("cutback").expect(3).json().path("reasons"))
+          .singleElement()
+          .asString()
+          .contains("shard a", "restored from a backup");
+      assertThat(scenario.run("verify", "--repair=source").expect(0).number("repaired"))
+          .isEqualTo(1);
+      scenario.run("cutback").expect(0);
+    }
+  }
 }

@@ -35,6 +35,7 @@ public final class BatchWriter {
   private final ShardViews views;
   private final Versions versions;
   private final StreamState state;
+  private final Mends mends;
   private final FileStore files;
   private volatile @Nullable Epoch epoch;
 
@@ -66,24 +67,25 @@ public final class BatchWriter {
     this.views = views;
     this.versions = versions;
     this.state = new StreamState(metadata, settings);
+    this.mends = new Mends(metadata, settings);
     this.files = files;
   }
 
   /** Returns when the batch may be acknowledged. Throws only when the shard cannot take it now. */
   public void write(Batch batch) {
     try {
-      epochOf(batch)
-          .flatMap(own -> write(own, batch))
-          .ifPresent(
-              to ->
-                  state.requestRewind(
-                      batch.shard(), new StreamState.Rewind(batch.epoch(), to, batch.cutAt())));
+      epochOf(batch).flatMap(own -> write(own, batch)).ifPresent(to -> requestRewind(batch, to));
     } catch (RuntimeException e) {
       // A schema may have changed.
       views.forget(batch.shard());
       report(batch, e);
       throw e;
     }
+  }
+
+  private void requestRewind(Batch batch, Instant to) {
+    mends.noteGap(batch.shard(), batch.epoch(), to);
+    state.requestRewind(batch.shard(), new StreamState.Rewind(batch.epoch(), to, batch.cutAt()));
   }
 
   /** Empty for a batch of a superseded epoch. */

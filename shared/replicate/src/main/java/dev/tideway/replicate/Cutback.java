@@ -88,6 +88,12 @@ public final class Cutback {
           "Changes were rejected, and their letters' directory %s is not on this machine. Run cutback where replication ran."
               .formatted(epoch.letters()));
     }
+    for (String shard :
+        new Mends(migration.metadata(), migration.settings()).shardsInDoubt(epoch)) {
+      reasons.add(
+          "%s may have been restored from a backup that lacks what a replay or a repair wrote. Run tideway verify --repair=source."
+              .formatted(migration.shards().get(shard).config()));
+    }
     if (!checked.unwatchedTables().isEmpty()) {
       reasons.add(
           "The change stream does not watch %s, so the shards lack any changes there."

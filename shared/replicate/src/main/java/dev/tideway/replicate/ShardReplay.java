@@ -33,6 +33,7 @@ final class ShardReplay {
   private final ShardChooser chooser;
   private final Versions versions;
   private final Epoch epoch;
+  private final Mends mends;
   private final Map<String, String> unreachable = new ConcurrentHashMap<>();
 
   /** What came of one shard's changes. Those that it does not name were applied. */
@@ -44,6 +45,7 @@ final class ShardReplay {
     this.chooser = chooser;
     this.versions = versions;
     this.epoch = epoch;
+    this.mends = new Mends(migration.metadata(), settings);
   }
 
   /** A shard that is down must not keep the others' letters waiting, so it is tried only once. */
@@ -130,6 +132,9 @@ final class ShardReplay {
     }
     if (!lock.isCurrent(touched)) {
       throw new ShardSchema.MismatchException("The schema of " + shard + " is changing.");
+    }
+    if (rejections.size() < changes.size()) {
+      mends.record(shard.id(), checkpoint);
     }
     lock.commit(Optional.empty());
     return new Outcomes(rejections, mending.filtered);

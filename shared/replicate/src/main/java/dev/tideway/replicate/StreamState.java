@@ -69,8 +69,13 @@ public final class StreamState {
     this.store = store;
     this.clock = clock;
     this.stream = settings.databasePath() + "/changeStreams/" + streamKey(settings);
-    this.rewinds = new Shelf<>("replicate/1/" + stream + "/rewinds", Rewind.class);
-    this.troubles = new Shelf<>("replicate/1/" + stream + "/troubles", Trouble.class);
+    this.rewinds = shelf("rewinds", Rewind.class);
+    this.troubles = shelf("troubles", Trouble.class);
+  }
+
+  /** One of this stream's own. */
+  <T> Shelf<T> shelf(String name, Class<T> type) {
+    return new Shelf<>("replicate/1/" + stream + "/" + name, type);
   }
 
   /** Spanner's names ignore letter case, so the keys made from them must too. */
