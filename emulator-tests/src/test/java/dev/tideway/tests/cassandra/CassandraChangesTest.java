@@ -1,12 +1,11 @@
 package dev.tideway.tests.cassandra;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tideway.tests.kit.Keyspace;
 import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Scenario;
-import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Replication to a keyspace with odd names, and to one that changes meanwhile. */
@@ -35,21 +34,15 @@ class CassandraChangesTest {
       try (Launched following = scenario.launch("replicate")) {
         scenario.transact(
             "INSERT INTO `Order` (`Select`, ab, `at`) VALUES ('x', 1, JSON '{\"Zip Code\": \"1\"}'), ('', 1, NULL)");
-        await()
-            .atMost(Duration.ofSeconds(40))
-            .until(() -> keyspace.query("SELECT \"Select\" FROM \"Order\"").size() == 1);
+        await().until(() -> keyspace.query("SELECT \"Select\" FROM \"Order\"").size() == 1);
         keyspace.execute("ALTER TYPE \"Place\" ADD city text");
         scenario.transact(
             "UPDATE `Order` SET `at` = JSON '{\"Zip Code\": \"2\", \"city\": \"c\"}' WHERE `Select` = 'x'");
-        await()
-            .atMost(Duration.ofSeconds(20))
-            .until(() -> keyspace.query("SELECT at.city FROM \"Order\"").contains("'c'"));
+        await().until(() -> keyspace.query("SELECT at.city FROM \"Order\"").contains("'c'"));
         keyspace.execute("ALTER TABLE \"Order\" ADD note text");
         scenario.alterSpanner("ALTER TABLE `Order` ADD COLUMN note STRING(MAX)");
         scenario.transact("UPDATE `Order` SET note = 'n' WHERE `Select` = 'x'");
-        await()
-            .atMost(Duration.ofSeconds(20))
-            .until(() -> keyspace.query("SELECT note FROM \"Order\"").contains("'n'"));
+        await().until(() -> keyspace.query("SELECT note FROM \"Order\"").contains("'n'"));
         following.stop();
       }
       assertThat(scenario.causes("severe"))

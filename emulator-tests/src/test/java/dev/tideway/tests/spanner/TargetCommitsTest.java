@@ -1,9 +1,9 @@
 package dev.tideway.tests.spanner;
 
+import static dev.tideway.tests.kit.Waits.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.google.cloud.spanner.Mutation;
 import com.google.spanner.v1.CommitRequest;
@@ -24,7 +24,6 @@ import dev.tideway.tests.kit.PluginJar;
 import dev.tideway.tests.kit.Scenario;
 import dev.tideway.tests.kit.SpannerProxy;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -114,9 +113,7 @@ class TargetCommitsTest {
 
       insert(twins, 1000, 200);
       try (Launched running = twins.origin.launch("replicate", twins.origin.untilNow())) {
-        await()
-            .atMost(Duration.ofMinutes(1))
-            .until(() -> running.err().contains("One transaction is too large"));
+        await().until(() -> running.err().contains("One transaction is too large"));
       }
       assertThat(twins.target.inSpanner("SELECT COUNT(*) FROM t")).containsExactly("210");
     }
