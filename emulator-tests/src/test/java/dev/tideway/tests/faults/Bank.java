@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.cloud.spanner.Mutation;
 import com.google.common.collect.Maps;
 import dev.tideway.core.Threads;
+import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Scenario;
 import dev.tideway.tests.kit.Shard;
 import java.sql.Connection;
@@ -24,7 +25,6 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -175,26 +175,36 @@ final class Bank implements AutoCloseable {
   }
 
   /** Waits until every shard has been seen with a transfer that is yet to be made. */
-  void awaitNextTransfer(Supplier<String> context) {
-    awaitTransfer(number + 2, context);
+  void awaitNextTransfer(Launched replication, String after) {
+    awaitTransfer(number + 2, replication, after);
   }
 
   /** Stops the transfers, and waits for the last. */
-  void settle(Supplier<String> context) {
+  void settle(Launched replication) {
     trading = false;
     Threads.join(loops.get(0));
-    awaitTransfer(number, context);
+    awaitTransfer(number, replication, "the last transfer");
   }
 
-  private void awaitTransfer(long wanted, Supplier<String> context) {
+  private void awaitTransfer(long wanted, Launched replication, String after) {
     await()
         .atMost(Soak.PATIENCE)
         .failFast(
-            () -> loops.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join))
+            () -> {
+              loops.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
+              replication.assertRunning();
+            })
         .untilAsserted(
             () ->
                 assertThat(scenario.shards)
-                    .as(context)
+                    .as(
+                        () ->
+                            "after "
+                                + after
+                                + ", with seed "
+                                + Soak.SEED
+                                + ":\n"
+                                + replication.err())
                     .allMatch(shard -> lastAudited.getOrDefault(shard.id(), -1L) >= wanted));
   }
 

@@ -83,7 +83,7 @@ class BankTest {
           survive("connections that stay dead", proxy::deaden);
           staysFlat(() -> spent.elapsed().compareTo(Soak.LENGTH) < 0);
         }
-        bank.settle(replication::err);
+        bank.settle(replication);
         replication.stop().expect(0);
       } finally {
         replication.close();
@@ -132,14 +132,17 @@ class BankTest {
   private void freezeThePollerBesideARival() {
     ProcessHandle poller = deployed ? replication.part(PollerService.class) : replication.handle();
     try (Launched rival = scenario.launch("replicate")) {
-      await().atMost(Soak.PATIENCE).until(() -> rival.err().contains("Resuming"));
+      await()
+          .atMost(Soak.PATIENCE)
+          .failFast(rival::assertRunning)
+          .until(() -> rival.err().contains("Resuming"));
       Processes.signal(poller, "STOP");
       try {
         Threads.sleep(FREEZE);
       } finally {
         Processes.signal(poller, "CONT");
       }
-      bank.awaitNextTransfer(rival::err);
+      bank.awaitNextTransfer(rival, "a frozen poller");
       rival.stop().expect(0);
     }
   }
@@ -166,8 +169,7 @@ class BankTest {
 
   private void survive(String name, Runnable fault) {
     fault.run();
-    bank.awaitNextTransfer(
-        () -> "catching up after " + name + ", with seed " + Soak.SEED + ":\n" + replication.err());
+    bank.awaitNextTransfer(replication, name);
     assertThat(proxy.connections())
         .as("connections after " + name)
         .isLessThanOrEqualTo(2L * (1 + parts().size()));

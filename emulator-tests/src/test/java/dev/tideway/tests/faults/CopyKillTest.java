@@ -101,7 +101,7 @@ class CopyKillTest {
         int due = commits.get() + 10 + random.nextInt(MOST_COMMITS_BETWEEN_FAULTS - 10);
         await()
             .atMost(Soak.PATIENCE)
-            .failFast(() -> assertThat(copy.handle().isAlive()).as(copy::err).isTrue())
+            .failFast(copy::assertRunning)
             .until(() -> commits.get() >= due);
         fault.run();
       }

@@ -70,6 +70,10 @@ public final class Launched implements AutoCloseable {
     return read(err).replaceAll("(NOTE: )?Picked up \\w*_JAVA_OPTIONS.*\n", "");
   }
 
+  public void assertRunning() {
+    assertThat(process.isAlive()).as(() -> "still running: " + err()).isTrue();
+  }
+
   /** SIGTERM. */
   public Result stop() {
     process.destroy();
@@ -78,7 +82,7 @@ public final class Launched implements AutoCloseable {
 
   /** SIGKILL. All that it has started must end with it. */
   public void kill() {
-    assertThat(process.isAlive()).as("still running: %s", err()).isTrue();
+    assertRunning();
     List<ProcessHandle> children = process.descendants().toList();
     process.destroyForcibly().onExit().join();
     Waits.await("what it started to end")
