@@ -56,7 +56,7 @@ variable "shard_list" {
   validation {
     condition = alltrue([for shard in var.shard_list :
       (shard.password == null || shard.password == "") && !can(regex("[^:]@", shard.url)) && !can(regex(
-        "(?i)(passw[a-z]*|pwd|secret|token)[0-9]*\\s*=\\s*[^\\s&;]",
+        "(?i)(passw(or)?d|pwd|secret|token)[0-9]*\\s*=\\s*[^\\s&;]",
         replace("${coalesce(shard.url, " ")}&${coalesce(shard.connectionProperties, " ")}", "/=\\s*projects/[^/\\s]+(/locations/[^/\\s]+)?/secrets//", " "),
       ))
     ])

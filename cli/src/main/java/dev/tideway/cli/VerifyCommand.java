@@ -1,11 +1,12 @@
 package dev.tideway.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.ConnectionLimits;
-import dev.tideway.replicate.Mends;
+import dev.tideway.replicate.RestoreDoubts;
 import dev.tideway.spanner.Migration;
 import dev.tideway.verify.Cutover;
 import dev.tideway.verify.Difference;
@@ -61,19 +62,27 @@ public final class VerifyCommand {
       if (found.report.state() != CopyProgress.State.DONE) {
         return new Outcome(ExitStatus.FAILED, found);
       }
-      if (found.report.differences() > 0) {
-        return new Outcome(ExitStatus.FLAWED, found);
-      }
-      if (invocation.settings().find(CopySettings.TABLES).isEmpty()) {
-        new Mends(migration.metadata(), migration.settings()).dispelDoubts();
-      }
-      return new Outcome(ExitStatus.CLEAN, found);
+      return new Outcome(
+          found.report.differences() > 0 ? ExitStatus.FLAWED : ExitStatus.CLEAN, found);
     }
+  }
+
+  /** A run that starts now, takes every table and finds nothing clears the shards for a cutback. */
+  private static VerifyReport follow(Invocation invocation, Migration migration) {
+    boolean whole =
+        invocation.settings().find(CopySettings.TABLES).isEmpty()
+            && new CopyControl(migration.metadata(), migration.files()).watch(migration).isEmpty();
+    Runnable dispel = new RestoreDoubts(migration.metadata(), migration.settings()).dispelling();
+    VerifyReport report = VerifyReport.of(RangeRun.follow(invocation, migration, VerifyPlan::of));
+    if (whole && report.state() == CopyProgress.State.DONE && report.differences() == 0) {
+      dispel.run();
+    }
+    return report;
   }
 
   private static Summary compare(Invocation invocation, Migration migration, long before) {
     Console console = invocation.console();
-    VerifyReport report = VerifyReport.of(RangeRun.follow(invocation, migration, VerifyPlan::of));
+    VerifyReport report = follow(invocation, migration);
     List<Difference> sample = report.read(migration).flatMap(List::stream).limit(LISTED).toList();
     String directory = VerifyReport.directory(migration);
     sample.stream().limit(SHOWN).map(Difference::describe).forEach(console::say);

@@ -121,10 +121,10 @@ class ReplicationFormatsTest {
 
     assertThat(state.epoch()).contains(EPOCH);
     assertThat(
-            store.<Map<String, Mends.Mend>>read(
-                view -> view.list(state.shelf("mends", Mends.Mend.class))))
-        .isEqualTo(Map.of("eü", new Mends.Mend(EPOCH.id(), TIME, true)));
-    assertThat(new Mends(store, SETTINGS).shardsInDoubt(EPOCH)).containsExactly("eü");
+            store.<Map<String, RestoreDoubts.Mend>>read(
+                view -> view.list(state.shelf("mends", RestoreDoubts.Mend.class))))
+        .isEqualTo(Map.of("eü", new RestoreDoubts.Mend(EPOCH.id(), TIME, 2, 1)));
+    assertThat(new RestoreDoubts(store, SETTINGS).shardsInDoubt(EPOCH)).containsExactly("eü");
     assertThat(state.troubles(EPOCH)).isEqualTo(Map.of("eü", TROUBLE));
     assertThat(
             new StreamState(store, SETTINGS, InstantSource.fixed(TIME.plusSeconds(8))).hasPoller())

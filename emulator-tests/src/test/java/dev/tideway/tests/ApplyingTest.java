@@ -276,29 +276,47 @@ class ApplyingTest {
 
   @ParameterizedTest
   @EnumSource(Database.class)
-  void aRowWhoseSourceKeyChangesKeepsWhatOnlyTheSourceHas(Database database) {
+  void whatOnlyTheSourceHasStaysWithItsRow(Database database) {
     try (Scenario scenario = new Scenario(database)) {
       scenario
           .source(
-              "CREATE TABLE t (k INT PRIMARY KEY, id INT, mine INT UNIQUE); INSERT INTO t VALUES (1, 1, 10), (2, 2, 20), (3, 3, 30), (4, 4, 40)")
+              """
+              CREATE TABLE t (k INT PRIMARY KEY, id INT, mine INT UNIQUE, CONSTRAINT small CHECK (k < 99));
+              CREATE TABLE notes (k INT, FOREIGN KEY (k) REFERENCES t (k) ON DELETE CASCADE);
+              INSERT INTO t VALUES (1, 1, 10), (2, 2, 20), (3, 3, 30), (4, 4, 40), (8, 8, 80), (9, 9, 90), (10, 10, 100);
+              INSERT INTO notes VALUES (9)""")
           .spanner("CREATE TABLE t (id INT64, k INT64) PRIMARY KEY (id)")
           .run("copy")
           .expect(0);
       scenario.cutOver("NEW_ROW_AND_OLD_VALUES");
-      // Two rows swap keys, one moves twice, and one is made anew before it moves.
+      // Two swap keys, one moves twice, two are made anew, and two cannot move yet.
       Stream.of(
               "UPDATE t SET k = 3 - k WHERE id < 3",
               "UPDATE t SET k = 5 WHERE id = 3",
               "UPDATE t SET k = 6 WHERE id = 3",
               "DELETE FROM t WHERE id = 4",
               "INSERT INTO t (id, k) VALUES (4, 4)",
-              "UPDATE t SET k = 7 WHERE id = 4")
+              "UPDATE t SET k = 7 WHERE id = 4",
+              "DELETE FROM t WHERE id = 10",
+              "INSERT INTO t (id, k) VALUES (10, 10)",
+              "UPDATE t SET k = 100 + k WHERE id = 8",
+              "UPDATE t SET k = 19 WHERE id = 9")
           .forEach(scenario::transact);
 
-      scenario.replicate().expect(0);
+      assertThat(scenario.replicate().expect(3).number("rejected")).isEqualTo(2);
 
       assertThat(scenario.shard().query("SELECT * FROM t ORDER BY id"))
-          .containsExactly("2,1,10", "1,2,20", "6,3,30", "7,4,null");
+          .containsExactly(
+              "2,1,10", "1,2,20", "6,3,30", "7,4,null", "8,8,80", "9,9,90", "10,10,null");
+      assertThat(scenario.shard().count("notes")).isEqualTo(1);
+
+      scenario
+          .source("ALTER TABLE t DROP CONSTRAINT small; DELETE FROM notes")
+          .run("replay")
+          .expect(0);
+
+      assertThat(scenario.shard().query("SELECT * FROM t WHERE id IN (8, 9) ORDER BY id"))
+          .containsExactly("108,8,80", "19,9,90");
     }
   }
 }

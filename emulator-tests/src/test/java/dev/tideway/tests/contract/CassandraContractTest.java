@@ -225,6 +225,11 @@ class CassandraContractTest extends SourceContract<CassandraContractTest.Items> 
         .isEmpty();
     assertThat(fixture.keyspace().query("SELECT id, line, owner FROM carts"))
         .containsExactlyInAnyOrder("2,2,'b'", "3,NULL,'c'", "4,NULL,'changed'");
+
+    // As a kill leaves it: the last row has gone, and its static value has not.
+    fixture.keyspace().execute("INSERT INTO carts (id, owner) VALUES (1, 'a')");
+    assertThat(write(state.apply(true, new Object[] {1L, 1L}))).isEmpty();
+    assertThat(fixture.keyspace().query("SELECT id FROM carts WHERE id = 1")).isEmpty();
   }
 
   private Map<Integer, RowException> write(TimedWriter.State... states) {

@@ -15,10 +15,16 @@ public final class Servers {
   public static final String INSTANCE = "test";
   public static final LocalStack STACK = newStack();
 
-  /** Partitions split, merge or move every four seconds. */
+  /**
+   * Partitions split, merge or move every four seconds. In a soak it is the usual twenty, as each
+   * query of a stream costs the emulator in proportion to all the partitions that it ever had.
+   */
   private static final Supplier<SpannerEmulator> EMULATOR =
       Suppliers.memoize(
-          () -> STACK.startSpanner("--override_change_stream_partition_token_alive_seconds=2"));
+          () ->
+              Long.getLong("tideway.soakMinutes", 0) > 0
+                  ? STACK.startSpanner()
+                  : STACK.startSpanner("--override_change_stream_partition_token_alive_seconds=2"));
 
   private static final Supplier<Spanner> CLIENT =
       Suppliers.memoize(

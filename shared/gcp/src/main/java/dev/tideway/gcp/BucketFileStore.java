@@ -60,7 +60,7 @@ final class BucketFileStore implements FileStore {
   private Optional<Blob> find(String path, int maxBytes) {
     Blob blob = storage.get(idOf(path));
     if (blob != null && blob.getSize() > maxBytes) {
-      throw FileStore.tooLarge(path, maxBytes);
+      throw new FileStore.TooLargeException(path, maxBytes);
     }
     return Optional.ofNullable(blob);
   }

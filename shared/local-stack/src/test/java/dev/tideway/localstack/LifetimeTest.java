@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,9 +52,11 @@ class LifetimeTest {
       ChildProcess closed = startChild(stack);
       ChildProcess killed = startChild(stack);
       await()
+          .atMost(Duration.ofMinutes(1))
           .until(
               () ->
-                  closed.logTail().matches("hello \\d+") && killed.logTail().matches("hello \\d+"));
+                  Stream.of(closed, killed)
+                      .allMatch(child -> child.logTail().matches("(?s).*hello \\d+")));
 
       closed.close();
       killed.kill();

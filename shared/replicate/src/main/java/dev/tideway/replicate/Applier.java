@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Applies writes within one shard transaction, in as few statements as the constraints allow.
@@ -47,15 +46,16 @@ final class Applier {
   /** The writes are in commit order. */
   static List<Rejection> apply(
       ShardLock shard, Collection<SourceTable> schema, List<Write> writes) {
-    Rekeying rekeying = new Rekeying(shard);
-    List<Rejection> refused =
+    List<Rejection> rejections = new ArrayList<>();
+    rejections.addAll(
         apply(
             shard,
             schema,
-            rekeying.keepSourceOnlyValues(writes),
+            Rekeying.carryAll(shard, writes, rejections),
             write -> write.change().origin().commitTime(),
-            (first, second) -> first.change().origin().isSameTransaction(second.change().origin()));
-    return Stream.concat(rekeying.rejections.stream(), refused.stream()).toList();
+            (first, second) ->
+                first.change().origin().isSameTransaction(second.change().origin())));
+    return rejections;
   }
 
   /** The writes make Spanner's state at one time, whatever their changes' transactions. */
@@ -73,11 +73,17 @@ final class Applier {
     if (shard instanceof TimedWriter timed) {
       return TimedApplier.apply(timed, writes, timeOf);
     }
-    Applier applier = new Applier((ShardTransaction) shard, schema);
-    if (!writes.isEmpty()) {
-      applier.applyTransactions(Statements.runs(writes, sameTransaction));
-    }
-    return applier.rejections;
+    ShardTransaction transaction = (ShardTransaction) shard;
+    return Rekeying.applyInPairs(
+        transaction,
+        writes,
+        some -> {
+          Applier applier = new Applier(transaction, schema);
+          if (!some.isEmpty()) {
+            applier.applyTransactions(Statements.runs(some, sameTransaction));
+          }
+          return applier.rejections;
+        });
   }
 
   private void applyTransactions(List<List<Write>> transactions) {
@@ -86,19 +92,18 @@ final class Applier {
       applyOneTransaction(folded);
       return;
     }
-    Optional<RowException> objection =
-        attempt(
-            () -> {
-              List<Write> taken = new ArrayList<>(folded.surplus);
-              List<Write> own = Claims.claim(transaction, folded.writes, taken);
-              if (!taken.isEmpty()) {
-                throw new RowException(Claims.TAKEN, true);
-              }
-              statements.send(own);
-            });
-    if (objection.isPresent()) {
+    if (folded.reusesAKey || attempt(() -> sendAtOnce(folded)).isPresent()) {
       Halving.halves(transactions).forEach(this::applyTransactions);
     }
+  }
+
+  private void sendAtOnce(Folding folded) throws RowException {
+    List<Write> taken = new ArrayList<>(folded.surplus);
+    List<Write> own = Claims.claim(transaction, folded.writes, taken);
+    if (!taken.isEmpty()) {
+      throw new RowException(Claims.TAKEN, true);
+    }
+    statements.send(own);
   }
 
   private void applyOneTransaction(Folding folded) {

@@ -17,7 +17,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +36,6 @@ public final class BatchMessages {
 
   /** A transaction is at most 100 MiB; its values grow in text. */
   private static final int MAX_FILE_INFLATED_BYTES = 1 << 30;
-
-  private static final Pattern FILE_NAME = Pattern.compile("[0-9a-f]{16}");
 
   private final FileStore files;
   private final String directory;
@@ -125,7 +122,7 @@ public final class BatchMessages {
         | IllegalArgumentException
         | DateTimeException
         | ArithmeticException e) {
-      throw new UnreadableException("it is damaged.", e);
+      throw new UnreadableException("it is damaged, or beyond the limits of a batch.", e);
     }
     writer.accept(batch);
     if (!header.file().isEmpty()) {
@@ -145,8 +142,7 @@ public final class BatchMessages {
     String file = in.readString();
     // A name of this form cannot lead out of the folder.
     checkArgument(
-        in.getTotalBytesRead() <= MAX_HEADER_BYTES
-            && (file.isEmpty() || FILE_NAME.matcher(file).matches()));
+        in.getTotalBytesRead() <= MAX_HEADER_BYTES && (file.isEmpty() || Names.isRandom(file)));
     return new Header(batch, file);
   }
 

@@ -35,7 +35,7 @@ public final class BatchWriter {
   private final ShardViews views;
   private final Versions versions;
   private final StreamState state;
-  private final Mends mends;
+  private final RestoreDoubts doubts;
   private final FileStore files;
   private volatile @Nullable Epoch epoch;
 
@@ -67,7 +67,7 @@ public final class BatchWriter {
     this.views = views;
     this.versions = versions;
     this.state = new StreamState(metadata, settings);
-    this.mends = new Mends(metadata, settings);
+    this.doubts = new RestoreDoubts(metadata, settings);
     this.files = files;
   }
 
@@ -84,7 +84,7 @@ public final class BatchWriter {
   }
 
   private void requestRewind(Batch batch, Instant to) {
-    mends.noteGap(batch.shard(), batch.epoch(), to);
+    doubts.noteGap(batch.shard(), batch.epoch(), to);
     state.requestRewind(batch.shard(), new StreamState.Rewind(batch.epoch(), to, batch.cutAt()));
   }
 

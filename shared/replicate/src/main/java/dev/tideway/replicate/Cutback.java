@@ -89,7 +89,7 @@ public final class Cutback {
               .formatted(epoch.letters()));
     }
     for (String shard :
-        new Mends(migration.metadata(), migration.settings()).shardsInDoubt(epoch)) {
+        new RestoreDoubts(migration.metadata(), migration.settings()).shardsInDoubt(epoch)) {
       reasons.add(
           "%s may have been restored from a backup that lacks what a replay or a repair wrote. Run tideway verify --repair=source."
               .formatted(migration.shards().get(shard).config()));

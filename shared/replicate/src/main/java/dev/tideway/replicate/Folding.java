@@ -38,6 +38,9 @@ final class Folding {
   /** Deletes of rows that came and went within the writes, which therefore need not be made. */
   final List<Write> fleeting = new ArrayList<>();
 
+  /** Whether a new row would get the values that only the source has of one that was deleted. */
+  boolean reusesAKey;
+
   /** {@code spannerKey} is empty where the source's key tells the Spanner row. */
   private record Identity(Target target, RowKey key, List<?> spannerKey) {}
 
@@ -51,7 +54,7 @@ final class Folding {
           write.owners() == null
               ? List.of()
               : write.change().keys().only(write.target().mapping.spanner().key()).values();
-      last.merge(new Identity(write.target(), write.key(), spannerKey), write, Folding::succeed);
+      last.merge(new Identity(write.target(), write.key(), spannerKey), write, this::succeed);
     }
     Map<Identity, List<Write>> shared = new LinkedHashMap<>();
     last.forEach(
@@ -86,6 +89,8 @@ final class Folding {
             .sorted(Comparator.comparing(write -> requireNonNull(write.owners()).isEmpty()))
             .toList();
     Write winner = living.isEmpty() ? rivals.get(0) : living.get(0);
+    reusesAKey |=
+        !living.isEmpty() && living.size() < rivals.size() && !winner.target().sourceOnly.isEmpty();
     surplus.addAll(living.stream().skip(1).toList());
     writes.add(
         winner.withOwners(
@@ -96,7 +101,8 @@ final class Folding {
   }
 
   /** A transformer may give a column with one change, and not with the next. */
-  private static Write succeed(Write first, Write next) {
+  private Write succeed(Write first, Write next) {
+    reusesAKey |= first.isDelete() && !next.isDelete() && !next.target().sourceOnly.isEmpty();
     Write last = next.withOwners(first.owners());
     if (first.isDelete() || next.isDelete() || first.row().columns().equals(next.row().columns())) {
       return last;

@@ -103,6 +103,7 @@ final class Mending {
         images.add(change.keys().overlaidWith(change.values()));
       }
     }
+    int first = writes.size();
     for (Row image : images) {
       Optional<ToSource.Converted> identity =
           image.equals(current) && here
@@ -123,12 +124,32 @@ final class Mending {
         }
       }
     }
+    if (living.isPresent() && !target.isKeyless()) {
+      keepSourceOnlyValues(writes.subList(first, writes.size()), living.get().row());
+    }
     if (change.operation() != Operation.INSERT && change.old() == null && target.needsOldRows) {
       rejections.add(
           new Rejection(
               change,
               "The row's earlier values are unknown, so the source may still have them. Check with tideway verify, then delete this letter",
               false));
+    }
+  }
+
+  /** Of one change's writes: the living row takes them from a key that it has left. */
+  private void keepSourceOnlyValues(List<Write> own, SourceRow living) throws RowException {
+    for (Write departure : own.stream().filter(Rekeying::leavesValues).toList()) {
+      if (own.get(0)
+          .row()
+          .key(departure.target().table)
+          .equals(living.key(departure.target().table))) {
+        try {
+          own.set(0, Rekeying.carry(shard, departure, own.get(0)));
+        } catch (RowException e) {
+          own.clear();
+          throw e;
+        }
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.tideway.replicate;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import dev.tideway.core.Halving;
@@ -33,7 +34,7 @@ final class ShardReplay {
   private final ShardChooser chooser;
   private final Versions versions;
   private final Epoch epoch;
-  private final Mends mends;
+  private final RestoreDoubts doubts;
   private final Map<String, String> unreachable = new ConcurrentHashMap<>();
 
   /** What came of one shard's changes. Those that it does not name were applied. */
@@ -45,7 +46,7 @@ final class ShardReplay {
     this.chooser = chooser;
     this.versions = versions;
     this.epoch = epoch;
-    this.mends = new Mends(migration.metadata(), settings);
+    this.doubts = new RestoreDoubts(migration.metadata(), settings);
   }
 
   /** A shard that is down must not keep the others' letters waiting, so it is tried only once. */
@@ -122,9 +123,10 @@ final class ShardReplay {
                 rejections.addAll(waiting(own, String.valueOf(e.getMessage())));
               }
             });
-    rejections.addAll(mending.rejections);
     for (Rejection rejection :
-        Applier.applyAsOne(lock, view.schema().sourceTables(), mending.writes, asOf)) {
+        Iterables.concat(
+            mending.rejections,
+            Applier.applyAsOne(lock, view.schema().sourceTables(), mending.writes, asOf))) {
       rejections.add(rejection);
       for (Change follower : mending.followers.get(rejection.change())) {
         rejections.add(new Rejection(follower, rejection.cause(), rejection.curable()));
@@ -133,8 +135,8 @@ final class ShardReplay {
     if (!lock.isCurrent(touched)) {
       throw new ShardSchema.MismatchException("The schema of " + shard + " is changing.");
     }
-    if (rejections.size() < changes.size()) {
-      mends.record(shard.id(), checkpoint);
+    if (rejections.stream().map(Rejection::change).distinct().count() < changes.size()) {
+      doubts.noteMend(shard.id(), checkpoint);
     }
     lock.commit(Optional.empty());
     return new Outcomes(rejections, mending.filtered);

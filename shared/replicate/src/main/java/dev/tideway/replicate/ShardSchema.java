@@ -138,6 +138,7 @@ final class ShardSchema {
         table,
         ranks.getOrDefault(name, 0),
         cascadesFrom(name, Set.of()),
+        List.copyOf(cascades.get(name)),
         Set.copyOf(triggerTargets.get(name)));
   }
 

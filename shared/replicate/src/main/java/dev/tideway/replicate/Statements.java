@@ -56,7 +56,8 @@ final class Statements {
     if (!alike.get(0).isDelete()) {
       transaction.upsert(target.table, rows);
     } else if (!target.isKeyless()) {
-      transaction.delete(target.table, rows, target.cascades);
+      transaction.delete(
+          target.table, rows, alike.get(0).leavesItsKey() ? target.allCascades : target.cascades);
     }
   }
 
@@ -82,7 +83,9 @@ final class Statements {
   private static boolean shareStatement(Write first, Write second) {
     return first.target().equals(second.target())
         && first.isDelete() == second.isDelete()
-        && (first.isDelete() || first.row().columns().equals(second.row().columns()));
+        && (first.isDelete()
+            ? first.leavesItsKey() == second.leavesItsKey()
+            : first.row().columns().equals(second.row().columns()));
   }
 
   static List<List<Write>> runs(List<Write> writes, BiPredicate<Write, Write> together) {

@@ -41,6 +41,12 @@ final class Target {
   /** The keys by which deleting one of its rows would change other replicated rows. */
   final List<ShardTransaction.Referrer> cascades;
 
+  /** The same for any other rows, which a row that only changes its key must not take with it. */
+  final List<ShardTransaction.Referrer> allCascades;
+
+  /** The columns whose values Spanner has no copy of. */
+  final List<SourceColumn> sourceOnly;
+
   /** The replicated tables that its triggers write to. */
   final Set<String> triggerTargets;
 
@@ -57,6 +63,7 @@ final class Target {
       TableMapping mapping,
       int rank,
       List<ShardTransaction.Referrer> cascades,
+      List<ShardTransaction.Referrer> allCascades,
       Set<String> triggerTargets) {
     this.mapping = mapping;
     this.table = mapping.source();
@@ -64,6 +71,11 @@ final class Target {
     this.spannerColumns =
         mapping.spanner().columns().stream().map(SpannerColumn::name).collect(toSet());
     this.cascades = cascades;
+    this.allCascades = allCascades;
+    this.sourceOnly =
+        mapping.sourceOnlyColumns().stream()
+            .filter(column -> !column.generated() && !table.key().contains(column.name()))
+            .toList();
     this.triggerTargets = triggerTargets;
     this.bytesColumns =
         mapping.spanner().columns().stream()

@@ -2,6 +2,7 @@ package dev.tideway.replicate;
 
 import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.RowKey;
+import dev.tideway.spanner.stream.Operation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,11 @@ record Write(
     @Nullable List<SourceRow> owners) {
   RowKey key() {
     return row.key(target.table);
+  }
+
+  /** Whether it deletes a row that lives on under another key. */
+  boolean leavesItsKey() {
+    return isDelete && change.operation() == Operation.UPDATE && !target.isKeyless();
   }
 
   Write withOwners(@Nullable List<SourceRow> others) {

@@ -20,7 +20,7 @@ final class Sessions {
    */
   private static final Duration MAX_AGE = Duration.ofMinutes(50);
 
-  private static final Duration CREATE_TIMEOUT = Duration.ofSeconds(8);
+  private static final Duration CREATE_TIMEOUT = Duration.ofSeconds(11);
 
   record Held(String name, Stopwatch age) {
     boolean isFresh() {

@@ -43,14 +43,12 @@ public final class Cutover {
     return checked;
   }
 
-  /**
-   * What Spanner alone has after the cutover is a change that was rejected, filtered or is late.
-   */
+  /** What Spanner alone has after the cutover is a change that was rejected or is late. */
   public void requireThatSpannerMayBeMended() {
     SpannerVersions versions = new SpannerVersions(migration.spanner());
     if (openShards().anyMatch(shard -> hasChanges(shard) || !versions.isKept(shard.checkpoint()))) {
       throw new PreflightException(
-          "Replication has begun, so Spanner is the truth, and --repair=spanner would undo the application's changes. Use --repair=source, or first run tideway cutback --seal.");
+          "Replication has begun, so Spanner is the truth, and --repair=spanner would undo the application's changes. Use --repair=source,  or first end this replication with cutback --seal or replicate --restart.");
     }
   }
 

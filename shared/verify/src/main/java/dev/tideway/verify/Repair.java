@@ -68,8 +68,9 @@ public final class Repair {
     return left;
   }
 
-  /*   * Returns why some rows could not be mended. A delete may cascade onto a row that has yet to be moved, and a write may need the room that a
-   * delete makes.
+  /**
+   * Returns why some rows could not be mended. A delete may cascade onto a row that has yet to be
+   * moved, and a write may need the room that a delete makes.
    */
   public List<String> mendSpanner(VerifyReport found) {
     ToLongFunction<List<Difference>> mendSome =

@@ -36,6 +36,7 @@ public final class Letter {
   private final byte[] line;
   private Outcome outcome = Outcome.UNTRIED;
   private boolean edited;
+  private String flaw = "This line is no dead letter";
 
   Letter(int lineNumber, byte[] line) {
     this.lineNumber = lineNumber;
@@ -46,6 +47,13 @@ public final class Letter {
   /** One that lies in no file. */
   public static Letter of(DeadLetter letter) {
     return new Letter(0, Json.write(letter).getBytes(UTF_8));
+  }
+
+  /** Stands for all of a file that cannot be read. */
+  static Letter unreadable(String why) {
+    Letter letter = new Letter(1, new byte[0]);
+    letter.flaw = why;
+    return letter;
   }
 
   /** The row and its metadata; a missing node when the line is no letter that can be read. */
@@ -59,7 +67,7 @@ public final class Letter {
   String whyUnreadable() {
     return version() > VERSION
         ? NewerFormatException.describe("This letter", version(), VERSION)
-        : "This line is no dead letter";
+        : flaw;
   }
 
   private long version() {

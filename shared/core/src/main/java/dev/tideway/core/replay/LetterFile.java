@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
-import dev.tideway.core.TidewayException;
 import dev.tideway.core.store.FileStore;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -27,13 +26,21 @@ final class LetterFile {
   private final List<Letter> letters = new ArrayList<>();
   private final Set<Letter> gone = new HashSet<>();
 
-  /** A file that has gone has no letters. */
+  /** A file that has gone has no letters. One that is too large stays, and holds no other back. */
   LetterFile(FileStore files, String path) {
     this.files = files;
     this.path = path;
-    String bytes = new String(files.read(path, MAX_BYTES).orElse(new byte[0]), ISO_8859_1);
+    try {
+      split(new String(files.read(path, MAX_BYTES).orElse(new byte[0]), ISO_8859_1));
+    } catch (FileStore.TooLargeException e) {
+      letters.add(Letter.unreadable(e.getMessage() + " Split it, or give Tideway more memory"));
+    }
+  }
+
+  private void split(String bytes) {
     if (CharMatcher.is('\n').countIn(bytes) > MAX_LINES) {
-      throw new TidewayException(path + " has more than " + MAX_LINES + " lines. Split it.");
+      letters.add(Letter.unreadable(path + " has more than " + MAX_LINES + " lines. Split it"));
+      return;
     }
     int number = 0;
     for (String line : Splitter.on('\n').split(bytes)) {

@@ -26,6 +26,10 @@ public interface SourceType {
     return false;
   }
 
+  default boolean isReadable() {
+    return true;
+  }
+
   /** Present when the column takes no writes: why, and what to do. It follows the column's name. */
   default Optional<String> writeObstacle() {
     return Optional.empty();

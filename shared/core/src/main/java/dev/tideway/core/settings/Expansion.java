@@ -1,19 +1,21 @@
 package dev.tideway.core.settings;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import com.google.common.collect.Sets;
-import com.google.common.primitives.Ints;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import dev.tideway.core.PreflightException;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,8 +42,8 @@ final class Expansion {
   private final IdentityHashMap<ConfigValue, Double> sizes = new IdentityHashMap<>();
   private final Set<ConfigValue> begun = Sets.newIdentityHashSet();
 
-  /** The paths that refer to their own earlier values. */
-  private final Set<String> loops = new HashSet<>();
+  /** For each path that refers to its own earlier values, how often it does. */
+  private final Multiset<String> loops = HashMultiset.create();
 
   private Expansion(ConfigObject root) {
     this.root = root;
@@ -65,13 +67,13 @@ final class Expansion {
     Expansion expansion = new Expansion(root);
     double size = expansion.sizeOf(root);
     // Each use of an earlier value may double it. That of += does not, and is not in the text.
-    long doublings =
+    Multiset<String> written =
         WRITTEN
             .matcher(text)
             .results()
-            .filter(use -> expansion.loops.contains(SPELLING.removeFrom(use.group(1))))
-            .count();
-    return Math.scalb(size, Ints.saturatedCast(doublings));
+            .map(use -> SPELLING.removeFrom(use.group(1)))
+            .collect(Collectors.toCollection(HashMultiset::create));
+    return Math.scalb(size, Multisets.intersection(expansion.loops, written).size());
   }
 
   private double sizeOf(ConfigValue value) {

@@ -12,6 +12,15 @@ public interface FileStore {
   /** A function's disk is part of its memory. */
   int MAX_DOWNLOAD_BYTES = 512 << 20;
 
+  /** A file above the limit for its kind. */
+  final class TooLargeException extends TidewayException {
+    private static final long serialVersionUID = 1;
+
+    public TooLargeException(String path, int maxBytes) {
+      super(path + " is larger than the limit of " + maxBytes + " bytes.");
+    }
+  }
+
   /** Empty when there is no such file. A file above {@code maxBytes} is an error. */
   Optional<byte[]> read(String path, int maxBytes);
 
@@ -38,10 +47,6 @@ public interface FileStore {
 
   static String join(String directory, String name) {
     return CharMatcher.is('/').trimTrailingFrom(directory) + "/" + name;
-  }
-
-  static TidewayException tooLarge(String path, int maxBytes) {
-    return new TidewayException(path + " is larger than the limit of " + maxBytes + " bytes.");
   }
 
   static PreflightException missing(String path) {

@@ -27,7 +27,7 @@ public final class LocalFileStore implements FileStore {
     try (InputStream in = Files.newInputStream(Path.of(path))) {
       byte[] content = in.readNBytes(maxBytes);
       if (in.read() >= 0) {
-        throw FileStore.tooLarge(path, maxBytes);
+        throw new FileStore.TooLargeException(path, maxBytes);
       }
       return Optional.of(content);
     } catch (NoSuchFileException e) {
@@ -41,7 +41,7 @@ public final class LocalFileStore implements FileStore {
   public void download(String path, Path target) {
     try {
       if (Files.size(Path.of(path)) > MAX_DOWNLOAD_BYTES) {
-        throw FileStore.tooLarge(path, MAX_DOWNLOAD_BYTES);
+        throw new FileStore.TooLargeException(path, MAX_DOWNLOAD_BYTES);
       }
       Files.copy(Path.of(path), target);
     } catch (NoSuchFileException e) {

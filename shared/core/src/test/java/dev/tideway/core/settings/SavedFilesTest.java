@@ -207,7 +207,8 @@ class SavedFilesTest {
 
   @Test
   void thousandsOfShardsAndTablesFit() throws IOException {
-    String base = "base { user = u, dbName = d, secretManagerUri = \"projects/p/secrets/s\" }\n";
+    String base =
+        "base { user = u, dbName = d, secretManagerUri = \"projects/p/secrets/s\" }\nbase = ${base} { port = 3307 }\n";
     String entry = "${base} { logicalShardId = s%d, host = h }";
     assertThat(
             shards(
@@ -243,7 +244,8 @@ class SavedFilesTest {
         .map(group -> group.table() + ": " + group.cause())
         .containsExactlyInAnyOrder("t: large", ": This line is no dead letter");
     Files.writeString(other, "x\n".repeat(500_001));
-    assertThatThrownBy(() -> LetterGroup.of(files, List.of(letters)))
-        .hasMessageContaining("b.json has more than 500000 lines");
+    assertThat(LetterGroup.of(files, List.of(letters)))
+        .map(LetterGroup::cause)
+        .containsExactlyInAnyOrder("large", other + " has more than 500000 lines. Split it");
   }
 }

@@ -93,7 +93,7 @@ final class AstraBundle {
       throw new TidewayException("Astra's secure connect bundle is damaged. Try again.", e);
     }
     if (size > MAX_BYTES) {
-      throw FileStore.tooLarge("Astra's secure connect bundle", MAX_BYTES);
+      throw new FileStore.TooLargeException("Astra's secure connect bundle", MAX_BYTES);
     }
     return bundle;
   }
@@ -116,7 +116,7 @@ final class AstraBundle {
         }
         byte[] content = body.readNBytes(MAX_BYTES + 1);
         if (content.length > MAX_BYTES) {
-          throw FileStore.tooLarge("The answer of Astra's API", MAX_BYTES);
+          throw new FileStore.TooLargeException("The answer of Astra's API", MAX_BYTES);
         }
         return content;
       }

@@ -31,12 +31,18 @@ import java.util.stream.IntStream;
  * too, unless Spanner has that very row.
  */
 final class StaticValues {
+  /** No change stream keeps a change for longer, so by then its batch is complete. */
+  private static final Duration LONGEST_RETENTION = Duration.ofDays(30);
+
   private final Cluster cluster;
   private final Function<SourceTable, TableCql> tables;
   private final CheckedWrites writes;
 
   /** The rows without a clustering key that Spanner has. Other rows of the partition hide them. */
   private final RowNotes inSpanner;
+
+  /** The partitions that rows were deleted from. A kill may have left their static values. */
+  private final RowNotes emptied;
 
   StaticValues(
       Cluster cluster,
@@ -47,6 +53,7 @@ final class StaticValues {
     this.tables = tables;
     this.writes = writes;
     this.inSpanner = new RowNotes(cluster, id, "static", Duration.ZERO);
+    this.emptied = new RowNotes(cluster, id, "emptied", LONGEST_RETENTION);
   }
 
   /** Why rows did not land, by their places. */
@@ -86,17 +93,27 @@ final class StaticValues {
     }
     // What the source shows before the batch, Spanner has, unless the batch deletes it.
     inSpanner.put(
-        withoutRows(Maps.filterKeys(clearings, place -> !disowned.contains(place))).values());
+        unnoted(
+                emptied,
+                withoutRows(Maps.filterKeys(clearings, place -> !disowned.contains(place))))
+            .values());
+    emptied.put(Maps.filterKeys(clearings, withDeletes::contains).values());
     List<State> staticOnly = states.values().stream().filter(this::isStaticOnly).toList();
     inSpanner.put(staticOnly.stream().filter(state -> !state.isDeleted()).toList());
     inSpanner.remove(staticOnly.stream().filter(State::isDeleted).toList());
 
     failures.putAll(writes.write(rows));
-    Map<Integer, State> left = withoutRows(Maps.filterKeys(clearings, withDeletes::contains));
-    Iterator<Long> noted = inSpanner.times(List.copyOf(left.values()));
-    left.values().removeIf(unused -> noted.next() > 0);
+    Map<Integer, State> left =
+        unnoted(inSpanner, withoutRows(Maps.filterKeys(clearings, withDeletes::contains)));
     writes.write(left).forEach(failures::putIfAbsent);
     return failures;
+  }
+
+  private static Map<Integer, State> unnoted(RowNotes notes, Map<Integer, State> states) {
+    Map<Integer, State> left = new TreeMap<>(states);
+    Iterator<Long> noted = notes.times(List.copyOf(left.values()));
+    left.values().removeIf(unused -> noted.next() > 0);
+    return left;
   }
 
   private Collection<List<Entry<Integer, State>>> latestFirstByPartition(

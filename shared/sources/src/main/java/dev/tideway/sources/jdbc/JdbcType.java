@@ -282,7 +282,8 @@ public final class JdbcType extends DescribedType<JdbcType> {
     return respelled;
   }
 
-  boolean isReadable() {
+  @Override
+  public boolean isReadable() {
     return readable;
   }
 

@@ -121,7 +121,7 @@ record PostgreSqlDialect(ShardConfig shard) implements WritableDialect {
         CatalogQuery.byTable(connection, PostgreSqlCatalog.SECURED, onlySchema()).keySet();
     return table ->
         secured.contains(table)
-            ? "has row-level security, which may hide rows from the user. Give it BYPASSRLS with ALTER ROLE, or connect as the table's owner"
+            ? "has row-level security, which may hide rows from the user. Give it BYPASSRLS with ALTER ROLE"
             : "";
   }
 
