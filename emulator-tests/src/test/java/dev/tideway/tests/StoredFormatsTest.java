@@ -69,7 +69,10 @@ class StoredFormatsTest {
     try (Keyspace keyspace = new Keyspace(String.join(";\n", sample("cassandra.cql")));
         Migration migration = keyspace.scenario.open()) {
       readsTheSampleButNotItsUpgrade(
-          migration, () -> keyspace.execute(UPGRADE + " AND stream = 'changes' AND shard = ''"));
+          migration,
+          () ->
+              keyspace.execute(
+                  UPGRADE + " AND stream = 'changes' AND shard = '' AND subject = ''"));
     }
   }
 

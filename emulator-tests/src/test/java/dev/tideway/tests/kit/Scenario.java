@@ -241,7 +241,7 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Launched launch(String command, String... more) {
-    return new Launched(folder, environment(), arguments(command, more));
+    return new Launched(folder, ClassArchive.addTo(environment()), arguments(command, more));
   }
 
   public Result replicate() {
