@@ -48,7 +48,7 @@ public final class Cutover {
     SpannerVersions versions = new SpannerVersions(migration.spanner());
     if (openShards().anyMatch(shard -> hasChanges(shard) || !versions.isKept(shard.checkpoint()))) {
       throw new PreflightException(
-          "Replication has begun, so Spanner is the truth, and --repair=spanner would undo the application's changes. Use --repair=source,  or first end this replication with cutback --seal or replicate --restart.");
+          "Replication has begun, so Spanner is the truth, and --repair=spanner would undo the application's changes. Use --repair=source, or first end this replication with cutback --seal or replicate --restart.");
     }
   }
 
