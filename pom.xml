@@ -423,6 +423,28 @@
   </build>
 
   <profiles>
+    <!-- A soak's four set-ups run at once, and one more thread waits for them. -->
+    <profile>
+      <id>soak</id>
+      <activation>
+        <property>
+          <name>tideway.soakMinutes</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <junit.jupiter.execution.parallel.config.fixed.parallelism>5</junit.jupiter.execution.parallel.config.fixed.parallelism>
+                <junit.jupiter.execution.parallel.config.fixed.max-pool-size>5</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>recent-jdk</id>
       <activation>
