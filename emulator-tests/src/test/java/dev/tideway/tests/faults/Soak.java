@@ -3,6 +3,7 @@ package dev.tideway.tests.faults;
 import dev.tideway.localstack.LocalStack;
 import dev.tideway.localstack.SqlServer;
 import dev.tideway.tests.kit.Database;
+import dev.tideway.tests.kit.Servers;
 import dev.tideway.tests.kit.Shard;
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -10,7 +11,7 @@ import org.junit.jupiter.params.provider.Arguments;
 
 /** How long the fault tests go on: once through each fault, unless tideway.soakMinutes is set. */
 final class Soak {
-  static final Duration LENGTH = Duration.ofMinutes(Long.getLong("tideway.soakMinutes", 0));
+  static final Duration LENGTH = Servers.SOAK_LENGTH;
   static final long SEED = Long.getLong("tideway.seed", 1);
   static final boolean IS_ON = !LENGTH.isZero();
 

@@ -7,10 +7,13 @@ import dev.tideway.localstack.CassandraNode;
 import dev.tideway.localstack.LocalStack;
 import dev.tideway.localstack.SpannerEmulator;
 import dev.tideway.localstack.SqlServer;
+import java.time.Duration;
 import java.util.function.Supplier;
 
 /** The servers that all tests share. Each starts when first needed, and stops with the JVM. */
 public final class Servers {
+  public static final Duration SOAK_LENGTH =
+      Duration.ofMinutes(Long.getLong("tideway.soakMinutes", 0));
   public static final String PROJECT = "test";
   public static final String INSTANCE = "test";
   public static final LocalStack STACK = newStack();
@@ -22,7 +25,7 @@ public final class Servers {
   private static final Supplier<SpannerEmulator> EMULATOR =
       Suppliers.memoize(
           () ->
-              Long.getLong("tideway.soakMinutes", 0) > 0
+              !SOAK_LENGTH.isZero()
                   ? STACK.startSpanner()
                   : STACK.startSpanner("--override_change_stream_partition_token_alive_seconds=2"));
 
