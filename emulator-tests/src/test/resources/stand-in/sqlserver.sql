@@ -66,11 +66,12 @@ CREATE VIEW sys.key_columns AS SELECT k.constraint_name, k.ordinal_position AS p
   JOIN sys.declared c ON c.table_schema = k.table_schema AND c.table_name = k.table_name AND c.column_name = k.column_name;
 CREATE VIEW sys.foreign_key_columns_now AS SELECT id_of(r.constraint_name) AS constraint_object_id, c.place AS constraint_column_id,
     c.object_id AS parent_object_id, c.column_id AS parent_column_id,
-    p.object_id AS referenced_object_id, p.column_id AS referenced_column_id, r.constraint_name, r.delete_rule
+    p.object_id AS referenced_object_id, p.column_id AS referenced_column_id, r.constraint_name, r.delete_rule, r.update_rule
   FROM INFORMATION_SCHEMA.referential_constraints r
   JOIN sys.key_columns c ON c.constraint_name = r.constraint_name
   JOIN sys.key_columns p ON p.constraint_name = r.unique_constraint_name AND p.place = c.place;
 CREATE TABLE sys.foreign_key_columns AS SELECT * FROM sys.foreign_key_columns_now;
 CREATE VIEW sys.foreign_keys AS SELECT constraint_object_id AS object_id, constraint_name AS name, parent_object_id,
-    referenced_object_id, REPLACE(delete_rule, ' ', '_') AS delete_referential_action_desc, 0 AS is_disabled
+    referenced_object_id, REPLACE(delete_rule, ' ', '_') AS delete_referential_action_desc,
+    REPLACE(update_rule, ' ', '_') AS update_referential_action_desc, 0 AS is_disabled
   FROM sys.foreign_key_columns WHERE constraint_column_id = 1;

@@ -11,6 +11,7 @@ import dev.tideway.functions.Replays;
 import dev.tideway.replicate.Cutback;
 import dev.tideway.replicate.ReplicatePreflight;
 import dev.tideway.replicate.ReplicationWatch;
+import dev.tideway.replicate.Seal;
 import dev.tideway.replicate.ShardStatus;
 import dev.tideway.spanner.Migration;
 import java.time.Duration;
@@ -45,13 +46,14 @@ public final class CutbackCommand {
     invocation.settings().require(ReplicateSettings.CHANGE_STREAM);
     Console console = invocation.console();
     try (Migration migration = invocation.openForReplication()) {
-      Cutback cutback = new Cutback(migration, new ReplicatePreflight(migration));
+      ReplicatePreflight checked = new ReplicatePreflight(migration);
+      Cutback cutback = new Cutback(migration, checked);
       ReplicationWatch watch = new ReplicationWatch(migration, cutback.epoch());
       catchUp(invocation, migration, cutback, watch);
       List<ShardStatus> shards = watch.look();
       List<String> reasons = cutback.objections(shards);
       if (reasons.isEmpty() && invocation.settings().get(ToolSettings.SEAL)) {
-        cutback.seal().forEach(console::say);
+        Seal.apply(migration, checked, cutback.epoch()).forEach(console::say);
         // A write may have come between the yes and the seal.
         shards = watch.look();
         reasons = cutback.objections(shards);

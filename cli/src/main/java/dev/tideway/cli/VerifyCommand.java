@@ -72,7 +72,9 @@ public final class VerifyCommand {
     boolean whole =
         invocation.settings().find(CopySettings.TABLES).isEmpty()
             && new CopyControl(migration.metadata(), migration.files()).watch(migration).isEmpty();
-    Runnable dispel = new RestoreDoubts(migration.metadata(), migration.settings()).dispelling();
+    Runnable dispel =
+        new RestoreDoubts(migration.metadata(), migration.settings())
+            .dispelling(migration.shards());
     VerifyReport report = VerifyReport.of(RangeRun.follow(invocation, migration, VerifyPlan::of));
     if (whole && report.state() == CopyProgress.State.DONE && report.differences() == 0) {
       dispel.run();

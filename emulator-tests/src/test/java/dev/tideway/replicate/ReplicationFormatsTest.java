@@ -1,6 +1,7 @@
 package dev.tideway.replicate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
@@ -121,10 +122,17 @@ class ReplicationFormatsTest {
 
     assertThat(state.epoch()).contains(EPOCH);
     assertThat(
-            store.<Map<String, RestoreDoubts.Mend>>read(
-                view -> view.list(state.shelf("mends", RestoreDoubts.Mend.class))))
-        .isEqualTo(Map.of("eü", new RestoreDoubts.Mend(EPOCH.id(), TIME, 2, 1)));
-    assertThat(new RestoreDoubts(store, SETTINGS).shardsInDoubt(EPOCH)).containsExactly("eü");
+            store.<Map<String, RestoreDoubts.Mends>>read(
+                view -> view.list(state.shelf("mends", RestoreDoubts.Mends.class))))
+        .isEqualTo(Map.of("eü", new RestoreDoubts.Mends(EPOCH.id(), 2, true)));
+    assertThat(
+            store
+                .<Map<String, Arrivals.Arrival[]>>read(
+                    view -> view.list(state.shelf("arrivals", Arrivals.Arrival[].class)))
+                .values())
+        .containsExactly(new Arrivals.Arrival[] {new Arrivals.Arrival(TIME.minusSeconds(1), TIME)});
+    assertThat(new Arrivals(store, SETTINGS).due(List.of(new MovedValues(UPDATE, Map.of()))))
+        .isEmpty();
     assertThat(state.troubles(EPOCH)).isEqualTo(Map.of("eü", TROUBLE));
     assertThat(
             new StreamState(store, SETTINGS, InstantSource.fixed(TIME.plusSeconds(8))).hasPoller())
@@ -162,5 +170,13 @@ class ReplicationFormatsTest {
                 line.get("error_message")))
         .map(JsonNode::asText)
         .containsExactly("t", "eü", "v is negative");
+  }
+
+  @Test
+  void aLetterOfMovedValues() {
+    JsonNode line = Json.readExactly(FormatSamples.bytes("1/moved-letter.jsonl")).orElseThrow();
+
+    assertThat(ChangeLetters.readMoved(line.get("message"), UPDATE).orElseThrow().texts())
+        .containsExactly(entry("mine", "it's"), entry("none", null));
   }
 }

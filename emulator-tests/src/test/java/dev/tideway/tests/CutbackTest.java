@@ -150,8 +150,6 @@ class CutbackTest {
       scenario.source(
           "ALTER TABLE t ALTER v TYPE INT; CREATE TABLE backup AS TABLE rev_shadow_checkpoint");
       scenario.run("replay").expect(0);
-      scenario.run("cutback").expect(0);
-
       scenario.source(
           "DELETE FROM t WHERE id = 2; TRUNCATE rev_shadow_checkpoint; INSERT INTO rev_shadow_checkpoint TABLE backup; DROP TABLE backup");
 

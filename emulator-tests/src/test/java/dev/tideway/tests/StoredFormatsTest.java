@@ -31,7 +31,7 @@ class StoredFormatsTest {
           "rev_shadow_checkpoint", "projects/p/instances/in/databases/db", "changes", "");
   private static final Checkpoint SAMPLE =
       new Checkpoint(
-          1_933_539_300_000_000L, Instant.parse("2031-04-09T22:15:00.123456789Z"), 5, 1, true);
+          1_933_539_300_000_000L, Instant.parse("2031-04-09T22:15:00.123456789Z"), 5, 1, 2, true);
   private static final String UPGRADE =
       "UPDATE rev_shadow_checkpoint SET through = 'v2:2031-04-09T22:15:00Z' WHERE spanner_database = '"
           + ID.spannerDatabase()

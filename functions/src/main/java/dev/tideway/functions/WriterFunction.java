@@ -26,7 +26,7 @@ public final class WriterFunction extends JsonFunction<Push> {
 
   @Override
   Object handle(Push push) {
-    messages.deliver(push.bytes(), writer::write);
+    messages.deliver(push.bytes(), writer::write, writer::report);
     return Map.of();
   }
 }

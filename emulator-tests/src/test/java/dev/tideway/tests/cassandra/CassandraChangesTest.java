@@ -51,4 +51,24 @@ class CassandraChangesTest {
           .contains("Key may not be empty");
     }
   }
+
+  @Test
+  void aRowKeepsItsOldKeyUntilItHasTheNewOne() {
+    try (Keyspace keyspace =
+        new Keyspace(
+            "CREATE TABLE t (k text PRIMARY KEY, id int, mine text);\nINSERT INTO t (k, id, mine) VALUES ('a', 1, 'kept');")) {
+      Scenario scenario =
+          keyspace.scenario.spanner("CREATE TABLE t (id INT64, k STRING(MAX)) PRIMARY KEY (id)");
+      scenario.run("copy").expect(0);
+
+      scenario.cutOver("NEW_ROW_AND_OLD_VALUES").transact("UPDATE t SET k = '' WHERE true");
+      scenario.replicate().expect(3);
+      assertThat(keyspace.query("SELECT k, mine FROM t")).containsExactly("'a','kept'");
+
+      scenario.transact("UPDATE t SET k = 'b' WHERE true");
+      scenario.replicate();
+      scenario.run("replay").expect(0);
+      assertThat(keyspace.query("SELECT k, mine FROM t")).containsExactly("'b','kept'");
+    }
+  }
 }

@@ -49,7 +49,7 @@ public abstract class SourceContract<F extends Fixture> extends ReadContract<F> 
             Optional.<Checkpoint>empty(),
             Optional.of(first),
             Optional.<Checkpoint>empty(),
-            Optional.of(first.asSealed()))) {
+            Optional.of(first.asMended().asMended().asSealed()))) {
       try (ShardLock transaction = source.lockCheckpoint(CHECKPOINT)) {
         assertThat(transaction.checkpoint()).isEqualTo(stored);
         transaction.commit(next);

@@ -80,7 +80,7 @@ final class Advance {
         continue;
       }
       if (state.again()) {
-        supersededLetters.add(ledger.letterPrefix(state.round()));
+        supersededLetters.add(ledger.filePrefix(state.round()));
         put(Ledger.StepState.waiting(state.step()));
       } else {
         work.steps.remove(name);

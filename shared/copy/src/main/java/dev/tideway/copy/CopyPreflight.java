@@ -6,21 +6,26 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
+import dev.tideway.core.Threads;
 import dev.tideway.core.plugin.Transformer;
 import dev.tideway.core.schema.ColumnMapping;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SourceType;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.TableMapping;
+import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.MappingSettings;
 import dev.tideway.core.source.Shards;
+import dev.tideway.core.store.LastCopy;
 import dev.tideway.core.value.Rounding;
 import dev.tideway.core.value.ValueKind;
 import dev.tideway.spanner.Migration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -79,6 +84,7 @@ public final class CopyPreflight implements Plan {
         .filter(step -> step.pass() == Step.Pass.TOGETHER)
         .forEach(this::checkFitsOneCommit);
     findings.refuseIfAnyProblem();
+    warnOfEarlierCopy();
   }
 
   @Override
@@ -99,6 +105,38 @@ public final class CopyPreflight implements Plan {
   @Override
   public List<LeftOut> leftOut() {
     return List.copyOf(selection.leftOut);
+  }
+
+  /** The tables to be copied that have rows in Spanner. */
+  public List<String> filledTables() {
+    return Threads.mapInParallel(
+            selection.selected.keySet(),
+            table -> Optional.of(table).filter(migration.spanner()::hasRows))
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /** When the unfinished run began that this copy would resume. */
+  public Optional<Instant> resumedRunsStart() {
+    return migration.settings().get(Catalog.RESTART)
+        ? Optional.empty()
+        : migration
+            .metadata()
+            .read(
+                view ->
+                    Planning.unfinishedRun(view, Planning.jobOf(migration))
+                        .map(run -> new Ledger(run).load(view).start().at()));
+  }
+
+  /** Deleting would be wrong: the rows may be another source's, or the application's. */
+  private void warnOfEarlierCopy() {
+    if (LastCopy.end(migration.metadata(), migration.settings()).isPresent()
+        && resumedRunsStart().isEmpty()
+        && !filledTables().isEmpty()) {
+      findings.warn(
+          "Spanner has rows from an earlier copy, and a copy deletes none. To remove those that the source no longer has, run tideway verify --repair=spanner.");
+    }
   }
 
   /**

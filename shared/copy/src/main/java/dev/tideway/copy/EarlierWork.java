@@ -10,8 +10,6 @@ import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.Query;
-import dev.tideway.spanner.SpannerDatabase;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +52,7 @@ final class EarlierWork {
                     planned.stream()
                         .flatMap(step -> step.deferred().keySet().stream())
                         .distinct()
-                        .filter(table -> !isEmpty(table))
+                        .filter(migration.spanner()::hasRows)
                         .collect(toSet())));
   }
 
@@ -78,7 +76,7 @@ final class EarlierWork {
                   !requireNonNull(steps.get(step.name())).rowIdentity().equals(step.rowIdentity());
               boolean empty =
                   (counts.written() > 0 || rekeyed)
-                      && step.tables().keySet().stream().allMatch(this::isEmpty);
+                      && step.tables().keySet().stream().noneMatch(migration.spanner()::hasRows);
               if (rekeyed && !empty) {
                 throw new PreflightException(
                     "The columns that tell the rows of %s apart have changed in the source since its copy began. Empty it in Spanner, then run the same command again."
@@ -91,15 +89,5 @@ final class EarlierWork {
         .stream()
         .flatMap(Optional::stream)
         .collect(toSet());
-  }
-
-  private boolean isEmpty(String table) {
-    SpannerDatabase spanner = migration.spanner();
-    return spanner
-        .read(
-            reads ->
-                reads.query(
-                    new Query("SELECT 1 FROM " + spanner.dialect().quote(table) + " LIMIT 1")))
-        .isEmpty();
   }
 }

@@ -178,7 +178,7 @@ final class Lease implements AutoCloseable {
   }
 
   private String nextFilesOfAnyone() {
-    return ledger.letterPrefix(step.round()) + range.id() + "-" + range.tally().fileSets() + "-";
+    return ledger.filePrefix(step.round()) + range.id() + "-" + range.tally().fileSets() + "-";
   }
 
   /** Records a change to the range, with any ranges cut off it, and renews the lease. */

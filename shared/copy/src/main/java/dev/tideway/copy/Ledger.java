@@ -1,6 +1,7 @@
 package dev.tideway.copy;
 
 import dev.tideway.core.TidewayException;
+import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
 import java.time.Instant;
@@ -109,11 +110,11 @@ record Ledger(String run) {
   }
 
   /** What the names of the files of one round of a step start with. */
-  String letterPrefix(String round) {
+  String filePrefix(String round) {
     return filePrefix() + round + "-";
   }
 
   String filePrefix() {
-    return "copy-" + run + "-";
+    return DeadLetters.COPY_PREFIX + run + "-";
   }
 }

@@ -161,7 +161,7 @@ final class Planning {
             transaction.delete(ledger.openSteps(), name);
             transaction.delete(ledger.doneSteps(), name);
             if (state.started()) {
-              supersededLetters.add(ledger.letterPrefix(state.round()));
+              supersededLetters.add(ledger.filePrefix(state.round()));
             }
           }
         });

@@ -47,11 +47,12 @@ final class Applier {
   static List<Rejection> apply(
       ShardLock shard, Collection<SourceTable> schema, List<Write> writes) {
     List<Rejection> rejections = new ArrayList<>();
+    List<Write> carrying = Rekeying.carryAll(shard, writes, rejections);
     rejections.addAll(
         apply(
             shard,
             schema,
-            Rekeying.carryAll(shard, writes, rejections),
+            carrying,
             write -> write.change().origin().commitTime(),
             (first, second) ->
                 first.change().origin().isSameTransaction(second.change().origin())));

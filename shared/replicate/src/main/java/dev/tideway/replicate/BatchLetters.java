@@ -46,27 +46,14 @@ final class BatchLetters {
   /** For the changes after {@code from}. Returns once they are durable. */
   void store(
       Instant from, Collection<Rejection> rejections, List<Change> skipped, List<Change> filtered) {
-    String span =
-        epoch.letterPrefix()
-            + Names.slug(shard)
-            + "-"
-            + Names.fingerprint(List.of(from.toString(), through.toString()));
+    String span = nameAfter(from);
     for (DeadLetters.Folder folder : DeadLetters.Folder.values()) {
       List<DeadLetter> letters =
           rejections.stream()
               .filter(rejection -> rejection.curable() == (folder == DeadLetters.Folder.RETRY))
               .map(this::letterOf)
               .toList();
-      if (!letters.isEmpty()) {
-        // What a shard rejects depends on its other rows, which a replay may change between two
-        // tries.
-        String mark =
-            ownMark.orElseGet(
-                () ->
-                    Names.fingerprint(
-                        Lists.transform(letters, letter -> Json.write(letter.message()))));
-        store(deadLetters.path(folder), span + "-" + mark, letters);
-      }
+      storeForReplay(folder, span, letters);
     }
     String name = span + ownMark.map("-"::concat).orElse("");
     store(
@@ -80,6 +67,35 @@ final class BatchLetters {
         settings.replicateFolder(ReplicateSettings.FILTERED_FOLDER),
         name,
         Lists.transform(filtered, change -> ChangeLetters.of(change, shard, null)));
+  }
+
+  /** As {@link #store}, for rows that have left the shard. */
+  void storeMoved(Instant from, List<MovedValues> moved) {
+    storeForReplay(
+        DeadLetters.Folder.RETRY,
+        nameAfter(from),
+        Lists.transform(moved, values -> ChangeLetters.of(values, shard)));
+  }
+
+  private String nameAfter(Instant from) {
+    return epoch.letterPrefix()
+        + Names.slug(shard)
+        + "-"
+        + Names.fingerprint(List.of(from.toString(), through.toString()));
+  }
+
+  /**
+   * What a shard rejects depends on its other rows, which a replay may change between two tries.
+   */
+  private void storeForReplay(DeadLetters.Folder folder, String span, List<DeadLetter> letters) {
+    if (!letters.isEmpty()) {
+      String mark =
+          ownMark.orElseGet(
+              () ->
+                  Names.fingerprint(
+                      Lists.transform(letters, letter -> Json.write(letter.message()))));
+      store(deadLetters.path(folder), span + "-" + mark, letters);
+    }
   }
 
   /** A change that the poller rejected only travelled with this shard's, and is not its own. */

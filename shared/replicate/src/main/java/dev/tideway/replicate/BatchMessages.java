@@ -16,6 +16,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +98,15 @@ public final class BatchMessages {
    * Hands the message's batch to a writer, and once that has returned, removes the batch's file.
    */
   public void deliver(byte[] message, Consumer<Batch> writer) {
+    deliver(message, writer, (batch, refusal) -> {});
+  }
+
+  /**
+   * The same. {@code tooLarge} hears of a batch, without its changes, that this process cannot
+   * hold.
+   */
+  public void deliver(
+      byte[] message, Consumer<Batch> writer, BiConsumer<Batch, RuntimeException> tooLarge) {
     CodedInputStream in = CodedInputStream.newInstance(message);
     Header header;
     Batch batch;
@@ -105,18 +115,8 @@ public final class BatchMessages {
       NewerFormatException.refuse("This batch", version, VERSION);
       checkArgument(version == VERSION && message.length <= MAX_HEADER_BYTES + MAX_INLINE_BYTES);
       header = readHeader(in);
-      // Its file is gone once it was applied. Should it have gone otherwise, the writer sees a gap.
-      batch =
-          readChanges(in, header.file())
-              .map(header.batch()::with)
-              .orElseGet(header.batch()::withoutChanges);
+      batch = readBatch(in, header, tooLarge);
       checkArgument(in.isAtEnd() && batch.isWellFormed());
-    } catch (ChangeDecoder.TooLargeException e) {
-      throw new UnreadableException(
-          "its changes need more than the "
-              + (memory >> 20)
-              + " MB that this writer has for a batch. Give the writer more memory.",
-          e);
     } catch (IOException
         | IndexOutOfBoundsException
         | IllegalArgumentException
@@ -144,6 +144,26 @@ public final class BatchMessages {
     checkArgument(
         in.getTotalBytesRead() <= MAX_HEADER_BYTES && (file.isEmpty() || Names.isRandom(file)));
     return new Header(batch, file);
+  }
+
+  private Batch readBatch(
+      CodedInputStream in, Header header, BiConsumer<Batch, RuntimeException> tooLarge)
+      throws IOException {
+    try {
+      // Its file is gone once it was applied. Should it have gone otherwise, the writer sees a gap.
+      return readChanges(in, header.file())
+          .map(header.batch()::with)
+          .orElseGet(header.batch()::withoutChanges);
+    } catch (ChangeDecoder.TooLargeException e) {
+      var refusal =
+          new UnreadableException(
+              "its changes need more than the "
+                  + (memory >> 20)
+                  + " MB that this writer has for a batch. Give the writer more memory.",
+              e);
+      tooLarge.accept(header.batch(), refusal);
+      throw refusal;
+    }
   }
 
   /** Empty when their file has gone. */

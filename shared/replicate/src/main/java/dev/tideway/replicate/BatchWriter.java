@@ -1,6 +1,5 @@
 package dev.tideway.replicate;
 
-import com.google.common.collect.Iterables;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Settings;
@@ -14,6 +13,7 @@ import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SpannerVersions;
 import dev.tideway.spanner.Versions;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class BatchWriter {
   private final ShardViews views;
   private final Versions versions;
   private final StreamState state;
-  private final RestoreDoubts doubts;
+
   private final FileStore files;
   private volatile @Nullable Epoch epoch;
 
@@ -67,7 +67,7 @@ public final class BatchWriter {
     this.views = views;
     this.versions = versions;
     this.state = new StreamState(metadata, settings);
-    this.doubts = new RestoreDoubts(metadata, settings);
+
     this.files = files;
   }
 
@@ -84,7 +84,7 @@ public final class BatchWriter {
   }
 
   private void requestRewind(Batch batch, Instant to) {
-    doubts.noteGap(batch.shard(), batch.epoch(), to);
+
     state.requestRewind(batch.shard(), new StreamState.Rewind(batch.epoch(), to, batch.cutAt()));
   }
 
@@ -175,12 +175,15 @@ public final class BatchWriter {
             .filter(change -> change.origin().commitTime().isAfter(from.through()))
             .toList();
     Translation translated = new Translation(view.schema(), view.converter(), versions, changes);
+    List<Rejection> refused = new ArrayList<>(translated.rejections);
+    Departures departures = new Departures(transaction, translated.writes);
+    refused.addAll(departures.rejections);
+    // Before the writes: without transactions, a delete takes effect at once.
+    letters.storeMoved(from.through(), departures.moved);
+    refused.addAll(Applier.apply(transaction, view.schema().sourceTables(), departures.writes));
     // A changed key makes two writes, and both may be refused.
     Map<Change, Rejection> rejections = new LinkedHashMap<>();
-    Iterables.concat(
-            translated.rejections,
-            Applier.apply(transaction, view.schema().sourceTables(), translated.writes))
-        .forEach(rejection -> rejections.putIfAbsent(rejection.change(), rejection));
+    refused.forEach(rejection -> rejections.putIfAbsent(rejection.change(), rejection));
     if (!transaction.isCurrent(translated.targets.stream().map(target -> target.table).toList())) {
       throw new Outdated(view.source().config());
     }
@@ -194,16 +197,16 @@ public final class BatchWriter {
             + translated.filtered.stream()
                 .filter(change -> change.fate() != Change.Fate.STRAY)
                 .count();
-    Checkpoint next =
-        new Checkpoint(
-            batch.epoch(),
-            batch.through(),
-            from.applied() + changes.size() - rejections.size() - uncounted,
-            from.rejected() + rejections.size());
-    transaction.commit(Optional.of(next));
+    transaction.commit(
+        Optional.of(
+            from.advancedTo(
+                batch.through(),
+                changes.size() - rejections.size() - uncounted,
+                rejections.size())));
   }
 
-  private void report(Batch batch, RuntimeException failure) {
+  /** Shows in the shard's status why it has not taken a batch. */
+  public void report(Batch batch, RuntimeException failure) {
     LOG.debug("Shard {} cannot take a batch", batch.shard(), failure);
     try {
       state.reportTrouble(

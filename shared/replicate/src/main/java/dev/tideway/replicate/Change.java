@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row's change.
  *
- * @param values the row's other columns, whole; empty for a delete
+ * @param values the row's other columns, whole; empty for a delete, unless the row lives on in
+ *     another shard
  * @param old what other columns held before, where that differs from {@code values}; null when it
  *     is not known
  * @param bytesColumns the columns that held BYTES at the time
@@ -72,16 +73,11 @@ public record Change(
 
   /** The row's leaving a shard. */
   Change asDelete() {
-    return new Change(
-        origin,
-        table,
-        Operation.DELETE,
-        keys,
-        Row.EMPTY,
-        oldValues().orElse(null),
-        bytesColumns,
-        fate,
-        why);
+    return new Change(origin, table, Operation.DELETE, keys, values, old, bytesColumns, fate, why);
+  }
+
+  boolean leavesItsShard() {
+    return operation == Operation.DELETE && !values.columns().isEmpty();
   }
 
   /** The row's arriving at a shard. */

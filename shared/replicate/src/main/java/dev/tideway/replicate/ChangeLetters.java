@@ -23,6 +23,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Changes that were not applied, in the reverse template's format. */
@@ -30,7 +31,27 @@ final class ChangeLetters {
   static final String TABLE = "tableName";
   static final String SHARD = "shard";
 
+  private static final String SOURCE_ONLY = "_metadata_source_only";
+  private static final String MOVED =
+      "The row has moved to another shard. The values that only the source has follow it when this letter is replayed";
+
   private ChangeLetters() {}
+
+  static DeadLetter of(MovedValues moved, String shard) {
+    DeadLetter letter = of(moved.change(), shard, MOVED);
+    letter.message().put(SOURCE_ONLY, moved.texts());
+    return letter;
+  }
+
+  /** What the letter of a change carries to its row's new shard. */
+  static Optional<MovedValues> readMoved(JsonNode message, Change change) {
+    Map<String, @Nullable String> texts = new LinkedHashMap<>();
+    message
+        .path(SOURCE_ONLY)
+        .properties()
+        .forEach(member -> texts.put(member.getKey(), member.getValue().asText(null)));
+    return texts.isEmpty() ? Optional.empty() : Optional.of(new MovedValues(change, texts));
+  }
 
   /** With no shard, the letter names none. */
   static DeadLetter of(Change change, String shard, @Nullable String cause) {
@@ -51,7 +72,7 @@ final class ChangeLetters {
             "oldValuesJson",
             Json.write(change.oldValues().orElse(Row.EMPTY).toMap()),
             "newValuesJson",
-            Json.write(change.values().toMap())));
+            Json.write((change.leavesItsShard() ? Row.EMPTY : change.values()).toMap())));
     message.put("modType", change.operation().name());
     message.put("numberOfRecordsInTransaction", origin.recordsInTransaction());
     message.put("transactionTag", origin.tag());

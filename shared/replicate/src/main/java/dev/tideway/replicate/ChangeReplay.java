@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Table;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.Threads;
 import dev.tideway.core.replay.Letter;
@@ -105,7 +107,7 @@ public final class ChangeReplay implements Replayer {
                   source ->
                       source.ensureCheckpointTable(
                           StreamState.checkpointId(migration.settings(), source.config().id())));
-          return new Epoch(1, "", versions.now(), "", "", Set.of(), leftOut);
+          return Epoch.beforeReplication(versions.now(), leftOut);
         });
   }
 
@@ -113,42 +115,52 @@ public final class ChangeReplay implements Replayer {
   public void retry(List<Letter> letters) {
     ShardReplay replay = shards.get();
     for (List<Letter> some : Lists.partition(letters, MAX_LETTERS_AT_ONCE)) {
-      ListMultimap<Change, Letter> subjects = LinkedListMultimap.create();
-      SetMultimap<String, Change> byShard = LinkedHashMultimap.create();
-      for (Letter letter : some) {
-        try {
-          String name = letter.message().path(ChangeLetters.TABLE).asText();
-          Change change =
-              ChangeLetters.read(
-                  letter.message(),
-                  tables
-                      .get()
-                      .find(name)
-                      .orElseThrow(() -> new ValueException("Spanner has no table " + name)));
-          subjects.put(change, letter);
-          String shard = letter.message().path(ChangeLetters.SHARD).asText();
-          if (migration.shards().ids().contains(shard)) {
-            byShard.put(shard, change);
-          }
-        } catch (ValueException e) {
-          letter.keep(String.valueOf(e.getMessage()), false);
-        }
-      }
-      Multimaps.index(subjects.keySet(), Change::table)
+      Round round = new Round();
+      some.forEach(letter -> read(letter, round));
+      Multimaps.index(round.subjects.keySet(), Change::table)
           .asMap()
           .forEach(
               (table, changes) ->
-                  route(
-                      tables.get().find(table).orElseThrow(),
-                      List.copyOf(changes),
-                      subjects,
-                      byShard));
+                  route(tables.get().find(table).orElseThrow(), List.copyOf(changes), round));
       Threads.mapInParallel(
-              byShard.keySet(), shard -> replay.mend(shard, List.copyOf(byShard.get(shard))))
-          .forEach(outcomes -> settle(outcomes, subjects));
-      subjects.values().stream()
+              round.byShard.keySet(),
+              shard ->
+                  replay.mend(
+                      shard, List.copyOf(round.byShard.get(shard)), round.arriving.row(shard)))
+          .forEach(outcomes -> settle(outcomes, round.subjects));
+      round.subjects.values().stream()
           .filter(letter -> letter.outcome() == Letter.Outcome.UNTRIED)
           .forEach(letter -> letter.settle(Letter.Outcome.APPLIED));
+    }
+  }
+
+  /** Letters that are tried together, and where their changes go. */
+  private static final class Round {
+    final ListMultimap<Change, Letter> subjects = LinkedListMultimap.create();
+    final SetMultimap<String, Change> byShard = LinkedHashMultimap.create();
+    final Map<Change, MovedValues> moved = new HashMap<>();
+    final Table<String, Change, MovedValues> arriving = HashBasedTable.create();
+  }
+
+  private void read(Letter letter, Round round) {
+    JsonNode message = letter.message();
+    try {
+      String name = message.path(ChangeLetters.TABLE).asText();
+      Change change =
+          ChangeLetters.read(
+              message,
+              tables
+                  .get()
+                  .find(name)
+                  .orElseThrow(() -> new ValueException("Spanner has no table " + name)));
+      round.subjects.put(change, letter);
+      ChangeLetters.readMoved(message, change).ifPresent(values -> round.moved.put(change, values));
+      String shard = message.path(ChangeLetters.SHARD).asText();
+      if (migration.shards().ids().contains(shard)) {
+        round.byShard.put(shard, change);
+      }
+    } catch (ValueException e) {
+      letter.keep(String.valueOf(e.getMessage()), false);
     }
   }
 
@@ -175,11 +187,7 @@ public final class ChangeReplay implements Replayer {
   }
 
   /** Every shard that had the row, by the letter, or has it now. */
-  private void route(
-      SpannerTable table,
-      List<Change> changes,
-      ListMultimap<Change, Letter> subjects,
-      SetMultimap<String, Change> byShard) {
+  private void route(SpannerTable table, List<Change> changes, Round round) {
     List<Row> present =
         versions.byKey(versions.now(), table, Lists.transform(changes, Change::keys)).orElseThrow();
     for (int i = 0; i < changes.size(); i++) {
@@ -188,7 +196,7 @@ public final class ChangeReplay implements Replayer {
           values -> chooser.get().choose(table, change.keys(), values);
       ShardChooser.Choice earlier = choose.apply(change.oldValues().orElse(change.values()));
       if (!earlier.byKey() && change.operation() != Operation.INSERT && change.old() == null) {
-        migration.shards().ids().forEach(shard -> byShard.put(shard, change));
+        migration.shards().ids().forEach(shard -> round.byShard.put(shard, change));
       }
       Optional<ShardChooser.Choice> now =
           Optional.of(present.get(i))
@@ -196,12 +204,18 @@ public final class ChangeReplay implements Replayer {
               .map(row -> choose.apply(row.without(table.key())));
       Stream.concat(Stream.of(earlier, choose.apply(change.values())), now.stream())
           .filter(ShardChooser.Choice::isShard)
-          .forEach(choice -> byShard.put(choice.shard(), change));
+          .forEach(choice -> round.byShard.put(choice.shard(), change));
+      MovedValues moved = round.moved.get(change);
+      if (moved != null) {
+        now.filter(ShardChooser.Choice::isShard)
+            .ifPresent(choice -> round.arriving.put(choice.shard(), change, moved));
+      }
       now.filter(choice -> !choice.isShard())
           .or(() -> Optional.of(earlier).filter(choice -> choice.fate() == Change.Fate.RETRY))
           .ifPresent(
               choice ->
-                  subjects
+                  round
+                      .subjects
                       .get(change)
                       .forEach(
                           letter -> {

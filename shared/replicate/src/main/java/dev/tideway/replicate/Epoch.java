@@ -1,8 +1,13 @@
 package dev.tideway.replicate;
 
 import dev.tideway.core.source.Checkpoint;
+import dev.tideway.core.store.DeadLetters;
+import dev.tideway.core.store.FileStore;
 import dev.tideway.spanner.Migration;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -26,6 +31,19 @@ public record Epoch(
     String letters,
     Set<String> leftOutTables,
     Map<String, Set<String>> leftOutColumns) {
+  /** For letters that no replication of Tideway's has left. It is never stored. */
+  static Epoch beforeReplication(Instant now, Map<String, Set<String>> leftOutColumns) {
+    return new Epoch(1, "", now, "", "", Set.of(), leftOutColumns);
+  }
+
+  boolean hasStream() {
+    return !stream.isEmpty();
+  }
+
+  public Instant madeAt() {
+    return Instant.EPOCH.plus(id, ChronoUnit.MICROS);
+  }
+
   /** The checkpoint of a shard that has applied nothing yet. */
   Checkpoint origin() {
     return new Checkpoint(id, start.minusNanos(1), 0, 0);
@@ -38,11 +56,16 @@ public record Epoch(
 
   /** What the names of its dead-letter files start with. */
   String letterPrefix() {
-    return "replicate-" + id + "-";
+    return DeadLetters.REPLICATE_PREFIX + id + "-";
   }
 
   /** Whether every change would go to the same shard as when it began. */
   boolean routesAs(Migration migration) {
     return routing.equals(ShardChooser.fingerprint(migration));
+  }
+
+  /** Whether its dead-letter directory is a local one that this machine lacks. */
+  public boolean hasLettersElsewhere() {
+    return !FileStore.isBucketPath(letters) && !Files.isDirectory(Path.of(letters));
   }
 }

@@ -50,10 +50,7 @@ final class Folding {
   Folding(Iterable<Write> inCommitOrder) {
     Map<Identity, Write> last = new LinkedHashMap<>();
     for (Write write : inCommitOrder) {
-      List<?> spannerKey =
-          write.owners() == null
-              ? List.of()
-              : write.change().keys().only(write.target().mapping.spanner().key()).values();
+      List<?> spannerKey = write.owners() == null ? List.of() : write.spannerRow().key();
       last.merge(new Identity(write.target(), write.key(), spannerKey), write, this::succeed);
     }
     Map<Identity, List<Write>> shared = new LinkedHashMap<>();

@@ -3,6 +3,7 @@ package dev.tideway.replicate;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardLock;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out the writes that make some rows of a shard equal to Spanner at one time. A change only
@@ -36,6 +38,9 @@ final class Mending {
   private final Versions versions;
   private final Instant time;
   private final Map<List<Object>, Change> planned = new HashMap<>();
+
+  /** For each change whose row this shard has, the row as Spanner gives it. */
+  private final Map<Change, Write> livingRows = new HashMap<>();
 
   /** Changes whose rows another change's writes mend, and whose outcome is that one's. */
   final ListMultimap<Change, Change> followers = ArrayListMultimap.create();
@@ -126,6 +131,7 @@ final class Mending {
     }
     if (living.isPresent() && !target.isKeyless()) {
       keepSourceOnlyValues(writes.subList(first, writes.size()), living.get().row());
+      livingRows.put(change, new Write(change, target, false, living.get().row(), null));
     }
     if (change.operation() != Operation.INSERT && change.old() == null && target.needsOldRows) {
       rejections.add(
@@ -133,6 +139,31 @@ final class Mending {
               change,
               "The row's earlier values are unknown, so the source may still have them. Check with tideway verify, then delete this letter",
               false));
+    }
+  }
+
+  /** Adds moved values to the write of their row, once their change was added. */
+  void place(MovedValues moved) {
+    Change change = moved.change();
+    Write living = livingRows.get(change);
+    if (living == null) {
+      if (!filtered.contains(change)
+          && rejections.stream().noneMatch(other -> other.change().equals(change))) {
+        rejections.add(
+            new Rejection(change, "The row has yet to reach " + view.source().config(), true));
+      }
+      return;
+    }
+    try {
+      Map<SourceColumn, @Nullable Object> values = moved.valuesFor(living.target(), living.row());
+      RowKey key = living.key();
+      writes.replaceAll(
+          write ->
+              write.target().equals(living.target()) && !write.isDelete() && write.key().equals(key)
+                  ? write.withRow(write.row().with(values))
+                  : write);
+    } catch (ValueException e) {
+      rejections.add(new Rejection(change, String.valueOf(e.getMessage()), false));
     }
   }
 
@@ -235,9 +266,7 @@ final class Mending {
     List<Object> name =
         List.of(
             target,
-            target.isKeyless() || rivalsUnknown
-                ? RowKey.of(identity.values().toArray(), identity.values().size())
-                : identity.key(target.table));
+            target.isKeyless() || rivalsUnknown ? identity.asKey() : identity.key(target.table));
     Change earlier = planned.get(name);
     if (earlier != null) {
       followers.put(earlier, change);
@@ -274,7 +303,7 @@ final class Mending {
         inSpanner.stream()
             .filter(row -> row.columns().containsAll(identity.columns()) && row.includes(identity))
             .toList();
-    transaction.attempt(
+    ShardTransaction.Writes correction =
         () -> {
           long stored = transaction.count(target.table, identity);
           for (long n = stored; n > wanted.size(); n--) {
@@ -286,6 +315,7 @@ final class Mending {
           } else if (target.match == Target.Match.SPANNER_KEY && !wanted.isEmpty()) {
             transaction.changeOne(target.table, identity, Optional.of(wanted.get(0)));
           }
-        });
+        };
+    transaction.attempt(() -> TriggerEffects.undoing(transaction, target, List.of(), correction));
   }
 }

@@ -58,13 +58,15 @@ final class Parking {
           return;
         }
         SourceRow key = write.row().only(column -> table.key().contains(column.name()));
-        transaction.attempt(
+        ShardTransaction.Writes parking =
             () -> {
               if (!transaction.changeOne(table, key, Optional.of(key.with(parked)))
                   && !write.isDelete()) {
                 transaction.upsert(table, List.of(write.row().with(parked)));
               }
-            });
+            };
+        transaction.attempt(
+            () -> TriggerEffects.undoing(transaction, write.target(), List.of(key), parking));
         return;
       } catch (RowException e) {
         // That value is taken, or does not fit. The next is another.

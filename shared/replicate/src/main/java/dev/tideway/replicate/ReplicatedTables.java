@@ -98,6 +98,7 @@ final class ReplicatedTables {
     }
     boolean transformed = migration.transformer().isPresent();
     TableChecks.problems(table, transformed).forEach(findings::problem);
+    TriggerEffects.problems(target).forEach(findings::problem);
     TableChecks.warnings(target, transformed).forEach(findings::warn);
     if (!stream.watchesAllColumnsOf(name)) {
       findings.problem(

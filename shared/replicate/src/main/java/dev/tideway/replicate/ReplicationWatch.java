@@ -104,7 +104,7 @@ public final class ReplicationWatch {
 
   /** Whether rejected changes of this epoch lie in the dead-letter directory. */
   public boolean hasDeadLetters() {
-    return !new DeadLetters(migration.files(), settings.replicateDeadLetterDirectory())
+    return !new DeadLetters(migration.files(), epoch.letters())
         .list(epoch.letterPrefix())
         .isEmpty();
   }

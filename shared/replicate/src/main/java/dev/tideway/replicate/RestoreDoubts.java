@@ -1,91 +1,106 @@
 package dev.tideway.replicate;
 
-import com.google.common.collect.Maps;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.source.Checkpoint;
+import dev.tideway.core.source.ShardLock;
+import dev.tideway.core.source.Shards;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
-import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.Optional;
 
 /**
- * Remembers when each shard was last mended by a replay or a repair. The stream does not hold those
- * writes, so a shard that is restored from an earlier backup loses them for good, and their letters
- * are gone. Such a shard is in doubt until a comparison finds it equal.
+ * Finds shards that a restored backup has robbed of a replay or a repair. The stream does not hold
+ * those writes, and their letters are gone. Each shard counts its mends, and so does the metadata;
+ * a shard that has fewer is in doubt until a comparison finds it equal.
  */
 public final class RestoreDoubts {
   private final MetadataStore store;
-  private final Shelf<Mend> shelf;
+  private final Settings settings;
+  private final Shelf<Mends> shelf;
 
-  /**
-   * A shard's last mend, made at the checkpoint {@code at}, and how many doubts have been raised
-   * and dispelled since its epoch began.
-   */
-  record Mend(long epoch, Instant at, long raised, long dispelled) {
-    boolean isInDoubt() {
-      return raised > dispelled;
+  /** {@code lost} outlasts the later mends that make up a restored shard's count. */
+  record Mends(long epoch, long count, boolean lost) {
+    boolean areMissingFrom(Checkpoint checkpoint) {
+      return checkpoint.epoch() == epoch && (lost || checkpoint.mends() < count);
     }
   }
 
   public RestoreDoubts(MetadataStore store, Settings settings) {
     this.store = store;
-    this.shelf = new StreamState(store, settings).shelf("mends", Mend.class);
+    this.settings = settings;
+    this.shelf = new StreamState(store, settings).shelf("mends", Mends.class);
   }
 
-  /** Before the mend commits. */
-  void noteMend(String shard, Checkpoint at) {
+  /** Commits a mend that was made under the lock of {@code checkpoint}. */
+  void commitMend(String shard, ShardLock lock, Checkpoint checkpoint) {
+    if (store
+        .read(view -> view.get(shelf, shard))
+        .filter(known -> known.areMissingFrom(checkpoint))
+        .isPresent()) {
+      note(shard, checkpoint, true);
+    }
+    Checkpoint mended = checkpoint.asMended();
+    lock.commit(Optional.of(mended));
+    // Should this fail, the letters stay, and are replayed again.
+    note(shard, mended, false);
+  }
+
+  private void note(String shard, Checkpoint at, boolean lost) {
     store.update(
         transaction -> {
-          Mend last =
-              transaction
-                  .get(shelf, shard)
-                  .filter(own -> own.epoch == at.epoch())
-                  .orElse(new Mend(at.epoch(), at.through(), 0, 0));
-          transaction.put(
-              shelf, shard, new Mend(last.epoch, at.through(), last.raised, last.dispelled));
+          Mends known = transaction.get(shelf, shard).orElse(new Mends(0, 0, false));
+          if (known.epoch < at.epoch()) {
+            transaction.put(shelf, shard, new Mends(at.epoch(), at.mends(), lost));
+          } else if (known.epoch == at.epoch()) {
+            transaction.put(
+                shelf,
+                shard,
+                new Mends(known.epoch, Math.max(known.count, at.mends()), known.lost || lost));
+          }
         });
   }
 
-  /** A shard that turns out to stand no further than at its last mend may be from before it. */
-  void noteGap(String shard, long epoch, Instant checkpoint) {
-    change(
-        shard,
-        epoch,
-        last ->
-            checkpoint.isAfter(last.at)
-                ? last
-                : new Mend(epoch, last.at, last.raised + 1, last.dispelled));
+  private record Doubt(String shard, Mends known, long inShard) {}
+
+  /** The metadata is read first, so that a mend made meanwhile raises no doubt. */
+  private List<Doubt> find(Shards shards) {
+    Map<String, Mends> all = store.read(view -> view.list(shelf));
+    List<Doubt> doubts = new ArrayList<>();
+    for (Epoch epoch : new StreamState(store, settings).epoch().stream().toList()) {
+      all.forEach(
+          (shard, known) -> {
+            if (known.epoch == epoch.id() && shards.ids().contains(shard)) {
+              Checkpoint checkpoint =
+                  epoch.standing(
+                      shards.get(shard).readCheckpoint(StreamState.checkpointId(settings, shard)));
+              if (known.areMissingFrom(checkpoint)) {
+                doubts.add(new Doubt(shard, known, checkpoint.mends()));
+              }
+            }
+          });
+    }
+    return doubts;
   }
 
-  Set<String> shardsInDoubt(Epoch epoch) {
-    return Maps.filterValues(inDoubt(), last -> last.epoch == epoch.id()).keySet();
+  List<String> shardsInDoubt(Shards shards) {
+    return find(shards).stream().map(Doubt::shard).toList();
   }
 
   /** Asked before a comparison of everything. The result is run if that finds no difference. */
-  public Runnable dispelling() {
-    Map<String, Mend> before = inDoubt();
-    return () ->
-        before.forEach(
-            (shard, seen) ->
-                change(
-                    shard,
-                    seen.epoch,
-                    last -> new Mend(last.epoch, last.at, last.raised, seen.raised)));
+  public Runnable dispelling(Shards shards) {
+    List<Doubt> before = find(shards);
+    return () -> before.forEach(this::dispel);
   }
 
-  private Map<String, Mend> inDoubt() {
-    Map<String, Mend> all = store.read(view -> view.list(shelf));
-    return Maps.filterValues(all, Mend::isInDoubt);
-  }
-
-  private void change(String shard, long epoch, UnaryOperator<Mend> change) {
+  private void dispel(Doubt doubt) {
     store.update(
-        transaction ->
-            transaction
-                .get(shelf, shard)
-                .filter(last -> last.epoch == epoch)
-                .ifPresent(last -> transaction.put(shelf, shard, change.apply(last))));
+        transaction -> {
+          if (transaction.get(shelf, doubt.shard).equals(Optional.of(doubt.known))) {
+            transaction.put(shelf, doubt.shard, new Mends(doubt.known.epoch, doubt.inShard, false));
+          }
+        });
   }
 }

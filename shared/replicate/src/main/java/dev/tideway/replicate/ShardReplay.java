@@ -1,5 +1,7 @@
 package dev.tideway.replicate;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
@@ -22,6 +24,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -35,6 +38,7 @@ final class ShardReplay {
   private final Versions versions;
   private final Epoch epoch;
   private final RestoreDoubts doubts;
+  private final Arrivals arrivals;
   private final Map<String, String> unreachable = new ConcurrentHashMap<>();
 
   /** What came of one shard's changes. Those that it does not name were applied. */
@@ -47,14 +51,19 @@ final class ShardReplay {
     this.versions = versions;
     this.epoch = epoch;
     this.doubts = new RestoreDoubts(migration.metadata(), settings);
+    this.arrivals = new Arrivals(migration.metadata(), settings);
   }
 
-  /** A shard that is down must not keep the others' letters waiting, so it is tried only once. */
-  Outcomes mend(String shard, List<Change> changes) {
+  /**
+   * A shard that is down must not keep the others' letters waiting, so it is tried only once.
+   *
+   * @param arriving for those of the changes whose rows have moved to this shard
+   */
+  Outcomes mend(String shard, List<Change> changes, Map<Change, MovedValues> arriving) {
     String trouble = unreachable.get(shard);
     if (trouble == null) {
       try {
-        return lockAndMend(views.get(shard, epoch), changes);
+        return lockAndMend(views.get(shard, epoch), changes, arriving);
       } catch (OutageException | ShardSchema.MismatchException e) {
         views.forget(shard);
         trouble = TidewayException.describe(e);
@@ -70,20 +79,21 @@ final class ShardReplay {
     return changes.stream().map(change -> new Rejection(change, cause, true)).toList();
   }
 
-  private Outcomes lockAndMend(ShardViews.View view, List<Change> changes) {
+  private Outcomes lockAndMend(
+      ShardViews.View view, List<Change> changes, Map<Change, MovedValues> arriving) {
     try {
       return view.source()
           .transact(
               StreamState.checkpointId(settings, view.source().config().id()),
               false,
-              lock -> mendLocked(lock, view, changes));
+              lock -> mendLocked(lock, view, changes, arriving));
     } catch (TooMuchException e) {
       if (changes.size() == 1) {
         throw e;
       }
       Outcomes both = new Outcomes(new ArrayList<>(), new ArrayList<>());
       for (List<Change> half : Halving.halves(changes)) {
-        Outcomes own = lockAndMend(view, half);
+        Outcomes own = lockAndMend(view, half, arriving);
         both.rejections().addAll(own.rejections());
         both.filtered().addAll(own.filtered());
       }
@@ -91,7 +101,11 @@ final class ShardReplay {
     }
   }
 
-  private Outcomes mendLocked(ShardLock lock, ShardViews.View view, List<Change> changes) {
+  private Outcomes mendLocked(
+      ShardLock lock,
+      ShardViews.View view,
+      List<Change> changes,
+      Map<Change, MovedValues> arriving) {
     ShardConfig shard = view.source().config();
     Checkpoint checkpoint = epoch.standing(lock.checkpoint());
     if (checkpoint.sealed()) {
@@ -123,6 +137,10 @@ final class ShardReplay {
                 rejections.addAll(waiting(own, String.valueOf(e.getMessage())));
               }
             });
+    List<MovedValues> due =
+        arrivals.due(
+            ahead.get(false).stream().filter(arriving::containsKey).map(arriving::get).toList());
+    due.forEach(mending::place);
     for (Rejection rejection :
         Iterables.concat(
             mending.rejections,
@@ -135,10 +153,13 @@ final class ShardReplay {
     if (!lock.isCurrent(touched)) {
       throw new ShardSchema.MismatchException("The schema of " + shard + " is changing.");
     }
-    if (rejections.stream().map(Rejection::change).distinct().count() < changes.size()) {
-      doubts.noteMend(shard.id(), checkpoint);
+    Set<Change> rejected = rejections.stream().map(Rejection::change).collect(toSet());
+    arrivals.note(due.stream().filter(moved -> !rejected.contains(moved.change())).toList(), asOf);
+    if (epoch.hasStream() && rejected.size() < changes.size()) {
+      doubts.commitMend(shard.id(), lock, checkpoint);
+    } else {
+      lock.commit(Optional.empty());
     }
-    lock.commit(Optional.empty());
     return new Outcomes(rejections, mending.filtered);
   }
 }

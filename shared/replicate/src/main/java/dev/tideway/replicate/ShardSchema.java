@@ -1,27 +1,18 @@
 package dev.tideway.replicate;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.SetMultimap;
-import com.google.common.collect.Sets;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.schema.ForeignKey;
-import dev.tideway.core.schema.NameMatcher;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.schema.TableOrder;
 import dev.tideway.core.settings.ShardConfig;
-import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.value.ValueException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One shard's schema and Spanner's, as they were read at one time. */
@@ -41,38 +32,25 @@ final class ShardSchema {
   private final SchemaMapping mapping;
   private final ShardConfig shard;
   private final boolean transformed;
-  private final Map<String, SourceTable> replicated = new HashMap<>();
+  private final SideEffects effects;
   private final Map<String, Integer> ranks = new HashMap<>();
-  private final ListMultimap<String, ShardTransaction.Referrer> cascades =
-      ArrayListMultimap.create();
-  private final SetMultimap<String, String> triggerTargets = HashMultimap.create();
+
   private final Map<String, Target> targets = new ConcurrentHashMap<>();
 
   ShardSchema(SchemaMapping mapping, ShardConfig shard, boolean transformed) {
     this.mapping = mapping;
     this.shard = shard;
     this.transformed = transformed;
+    this.effects = new SideEffects(mapping);
+    Map<String, SourceTable> replicated = new HashMap<>();
     mapping.tables().forEach(table -> replicated.put(table.source().name(), table.source()));
-    var byName = new NameMatcher<>(replicated.values(), SourceTable::nameInSchema);
-    mapping
-        .sourceTables()
-        .forEach(
-            table ->
-                table.foreignKeys().stream()
-                    .filter(ForeignKey::cascades)
-                    .forEach(
-                        key ->
-                            cascades.put(
-                                key.parent(),
-                                new ShardTransaction.Referrer(table, key, Optional.empty()))));
     List<ForeignKey> order = new ArrayList<>();
     for (SourceTable table : replicated.values()) {
       order.addAll(table.foreignKeys());
 
       // A row that a trigger inserts must not be there already.
-      for (SourceTable written :
-          table.triggerTargets().stream().flatMap(name -> byName.find(name).stream()).toList()) {
-        triggerTargets.put(table.name(), written.name());
+      for (TriggerEffects.Reached reached : effects.ofTriggers(table)) {
+        SourceTable written = reached.mapping().source();
         if (table.foreignKeys().stream().noneMatch(key -> key.parent().equals(written.name()))) {
           order.add(
               new ForeignKey(
@@ -133,31 +111,6 @@ final class ShardSchema {
   }
 
   Target targetOf(TableMapping table) {
-    String name = table.source().name();
-    return new Target(
-        table,
-        ranks.getOrDefault(name, 0),
-        cascadesFrom(name, Set.of()),
-        List.copyOf(cascades.get(name)),
-        Set.copyOf(triggerTargets.get(name)));
-  }
-
-  /** The ways from a table to replicated rows, also through tables that only the source has. */
-  private List<ShardTransaction.Referrer> cascadesFrom(String parent, Set<String> passed) {
-    List<ShardTransaction.Referrer> ways = new ArrayList<>();
-    for (ShardTransaction.Referrer child : cascades.get(parent)) {
-      String name = child.table().name();
-      if (replicated.containsKey(name)) {
-        ways.add(child);
-      } else if (child.key().onDelete() == ForeignKey.OnDelete.DELETE && !passed.contains(name)) {
-        cascadesFrom(name, Sets.union(passed, Set.of(name)))
-            .forEach(
-                onward ->
-                    ways.add(
-                        new ShardTransaction.Referrer(
-                            child.table(), child.key(), Optional.of(onward))));
-      }
-    }
-    return ways;
+    return new Target(table, ranks.getOrDefault(table.source().name(), 0), effects);
   }
 }

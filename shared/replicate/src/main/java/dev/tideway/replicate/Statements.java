@@ -1,14 +1,13 @@
 package dev.tideway.replicate;
 
+import com.google.common.collect.Lists;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.SourceRow;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiPredicate;
 
 /** Sends folded writes to a shard, neighbours that are alike in one statement. */
@@ -21,24 +20,15 @@ final class Statements {
   }
 
   void send(List<Write> writes) throws RowException {
-    Set<String> touchedByTriggers = new HashSet<>();
-    for (List<Write> run : runs(writes, Statements::shareStatement)) {
-      sendAlike(run);
-      touchedByTriggers.addAll(run.get(0).target().triggerTargets);
+    List<List<Write>> runs = runs(writes, Statements::shareStatement);
+    for (List<Write> run : runs) {
+      if (!run.get(0).isDelete()) {
+        UpdateCascades.require(transaction, run, writes);
+      }
     }
-    // Spanner's values stand, whatever a later write's trigger did to them.
-    List<Write> again =
-        touchedByTriggers.isEmpty()
-            ? List.of()
-            : writes.stream()
-                .filter(
-                    write ->
-                        !write.isDelete()
-                            && !write.target().isKeyless()
-                            && touchedByTriggers.contains(write.target().table.name()))
-                .toList();
-    for (List<Write> run : runs(again, Statements::shareStatement)) {
-      sendAlike(run);
+    for (List<Write> run : runs) {
+      TriggerEffects.undoing(
+          transaction, run.get(0).target(), Lists.transform(run, Write::row), () -> sendAlike(run));
     }
   }
 

@@ -91,7 +91,7 @@ final class StreamChecks {
   }
 
   /** Asks the stream itself, which knows both its retention and when it was created. */
-  private static Optional<String> refusalOf(ChangeStream stream, Instant from) {
+  static Optional<String> refusalOf(ChangeStream stream, Instant from) {
     try (ChangeStream.PartitionQuery query = stream.query(null, from, from)) {
       query.next();
       return Optional.empty();

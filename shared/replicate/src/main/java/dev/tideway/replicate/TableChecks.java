@@ -1,5 +1,7 @@
 package dev.tideway.replicate;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tideway.core.schema.ColumnMapping;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
@@ -9,7 +11,6 @@ import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.TreeSet;
 
 /** What stands in the way of replicating into one table, and what is worth knowing. */
 final class TableChecks {
@@ -72,8 +73,12 @@ final class TableChecks {
     }
     if (!target.triggerTargets.isEmpty()) {
       warnings.add(
-          "Triggers or rules of %s write to %s. Unless the application makes the same changes in Spanner, drop them."
-              .formatted(name, String.join(", ", new TreeSet<>(target.triggerTargets))));
+          "Triggers or rules of %s write to %s. Tideway undoes that, as only Spanner may change replicated rows, which takes two scans for each write. Drop them at the cutover."
+              .formatted(
+                  name,
+                  target.triggerTargets.stream()
+                      .map(reached -> reached.mapping().source().name())
+                      .collect(joining(", "))));
     }
     if (target.table.has(SourceTable.Trait.STATIC_COLUMNS)) {
       warnings.add(

@@ -47,8 +47,11 @@ final class Target {
   /** The columns whose values Spanner has no copy of. */
   final List<SourceColumn> sourceOnly;
 
-  /** The replicated tables that its triggers write to. */
-  final Set<String> triggerTargets;
+  /** The keys by which updating one of its rows would change other replicated rows. */
+  final List<ShardTransaction.Referrer> updateCascades;
+
+  /** The replicated tables that its triggers write to, also by way of other tables' triggers. */
+  final List<TriggerEffects.Reached> triggerTargets;
 
   /** Whether an update or a delete cannot find its row from Spanner's key. */
   final boolean needsOldRows;
@@ -59,24 +62,20 @@ final class Target {
   private final Set<SourceColumn> spannerKey = new HashSet<>();
   private final Set<String> bytesColumns;
 
-  Target(
-      TableMapping mapping,
-      int rank,
-      List<ShardTransaction.Referrer> cascades,
-      List<ShardTransaction.Referrer> allCascades,
-      Set<String> triggerTargets) {
+  Target(TableMapping mapping, int rank, SideEffects effects) {
     this.mapping = mapping;
     this.table = mapping.source();
     this.rank = rank;
     this.spannerColumns =
         mapping.spanner().columns().stream().map(SpannerColumn::name).collect(toSet());
-    this.cascades = cascades;
-    this.allCascades = allCascades;
+    this.cascades = effects.ofDelete(table);
+    this.allCascades = effects.allOfDelete(table);
+    this.updateCascades = effects.ofUpdate(table);
     this.sourceOnly =
         mapping.sourceOnlyColumns().stream()
             .filter(column -> !column.generated() && !table.key().contains(column.name()))
             .toList();
-    this.triggerTargets = triggerTargets;
+    this.triggerTargets = effects.ofTriggers(table);
     this.bytesColumns =
         mapping.spanner().columns().stream()
             .filter(

@@ -19,6 +19,13 @@ record Write(
     boolean isDelete,
     SourceRow row,
     @Nullable List<SourceRow> owners) {
+  /** Tells the rows of Spanner apart. */
+  record SpannerRowId(Target target, List<?> key) {}
+
+  SpannerRowId spannerRow() {
+    return new SpannerRowId(target, change.keys().only(target.mapping.spanner().key()).values());
+  }
+
   RowKey key() {
     return row.key(target.table);
   }

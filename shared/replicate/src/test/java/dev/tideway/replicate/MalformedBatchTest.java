@@ -3,6 +3,7 @@ package dev.tideway.replicate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.primitives.Bytes;
 import com.google.protobuf.CodedOutputStream;
@@ -157,9 +158,16 @@ class MalformedBatchTest {
             Collections.nCopies(9, TIME).toArray(Instant[]::new));
     byte[] message = messages(MEMORY).encode(batch);
 
-    assertThatThrownBy(() -> messages(MEMORY).deliver(message, received::add))
+    List<Batch> reported = new ArrayList<>();
+    assertThatThrownBy(
+            () ->
+                messages(MEMORY)
+                    .deliver(message, received::add, (header, refusal) -> reported.add(header)))
         .hasMessageContaining("more than the 8 MB")
         .hasMessageContaining("Give the writer more memory");
+    assertThat(reported)
+        .extracting(Batch::shard, Batch::through)
+        .containsExactly(tuple(batch.shard(), batch.through()));
     messages(2 * MEMORY).deliver(message, received::add);
 
     assertThat(received).containsExactly(batch);

@@ -35,7 +35,7 @@ class WriterRuleTest {
       long epoch, int after, int through, boolean sealed, WriterRule expected) {
     Checkpoint standing =
         new Epoch(epoch, "s", at(1).plusNanos(1), "", "", Set.of(), Map.of())
-            .standing(Optional.of(new Checkpoint(2, at(5), 0, 0, sealed)));
+            .standing(Optional.of(new Checkpoint(2, at(5), 0, 0, 0, sealed)));
 
     assertThat(
             WriterRule.judge(

@@ -272,4 +272,9 @@ public final class SpannerDatabase {
   private RequestOptions tagged() {
     return requestOptions().toBuilder().setTransactionTag(FORWARD_TAG_PREFIX + "tideway").build();
   }
+
+  public boolean hasRows(String table) {
+    Query any = new Query("SELECT 1 FROM " + dialect().quote(table) + " LIMIT 1");
+    return !read(reads -> reads.query(any)).isEmpty();
+  }
 }

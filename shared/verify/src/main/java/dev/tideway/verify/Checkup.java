@@ -77,7 +77,13 @@ public final class Checkup {
                     checkPrivileges(
                         source, requireNonNull(mappings.get(source.config().id())), findings)));
     check("shards", findings -> compareShards(mappings, findings));
-    check("copy", findings -> new CopyPreflight(migration, mappings, findings).warnings());
+    check(
+        "copy",
+        findings -> {
+          CopyPreflight copy = new CopyPreflight(migration, mappings, findings);
+          // After the cutover this is as it should be, so it is no error.
+          new Cutover(migration).objectionTo(copy).ifPresent(findings::warn);
+        });
     check(
         "replicate",
         findings -> {

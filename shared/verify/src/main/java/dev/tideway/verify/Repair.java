@@ -53,7 +53,7 @@ public final class Repair {
     boolean copyIsShort =
         found.missing() > 0
             && !new DeadLetters(migration.files(), migration.settings().copyDeadLetterDirectory())
-                .list("copy-")
+                .list(DeadLetters.COPY_PREFIX)
                 .isEmpty();
     List<String> left =
         new ArrayList<>(

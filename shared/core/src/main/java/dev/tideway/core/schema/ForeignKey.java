@@ -2,14 +2,30 @@ package dev.tideway.core.schema;
 
 import java.util.List;
 
-/** A reference from one table to another, or to itself. Interleaving counts as one. */
+/**
+ * A reference from one table to another, or to itself. Interleaving counts as one.
+ *
+ * @param followsUpdates whether a change of the parent's columns changes the rows that refer to
+ *     them
+ */
 public record ForeignKey(
     String name,
     String table,
     List<String> columns,
     String parent,
     List<String> parentColumns,
-    OnDelete onDelete) {
+    OnDelete onDelete,
+    boolean followsUpdates) {
+  public ForeignKey(
+      String name,
+      String table,
+      List<String> columns,
+      String parent,
+      List<String> parentColumns,
+      OnDelete onDelete) {
+    this(name, table, columns, parent, parentColumns, onDelete, false);
+  }
+
   /** What deleting a parent row does to the rows that refer to it. */
   public enum OnDelete {
     REFUSE,

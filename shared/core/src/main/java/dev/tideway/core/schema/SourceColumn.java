@@ -1,5 +1,6 @@
 package dev.tideway.core.schema;
 
+import dev.tideway.core.value.Garbled;
 import dev.tideway.core.value.ValueException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,5 +25,13 @@ public record SourceColumn(
       throw new ValueException("the value is NULL, which the column does not allow");
     }
     return value == null ? null : type.fit(value);
+  }
+
+  /** As {@link #fit}, for a value that was read from the column and is to be written again. */
+  public @Nullable Object fitStored(@Nullable Object value) throws ValueException {
+    if (value instanceof Garbled) {
+      throw ValueException.of(value, "is not valid text");
+    }
+    return fit(value);
   }
 }

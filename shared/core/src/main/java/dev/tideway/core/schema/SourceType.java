@@ -67,12 +67,21 @@ public interface SourceType {
     return Optional.empty();
   }
 
-  /** A value from the text that a STRING column would hold for it. */
+  /** The text that a STRING column would hold for a value. */
+  default String format(Object value) throws ValueException {
+    return (String) asText().encode().apply(value);
+  }
+
+  /** The inverse of {@link #format}. */
   default Object parse(String text) throws ValueException {
-    var string =
-        new SpannerColumn(
-            "", "STRING(MAX)", SpannerType.STRING, SpannerType.OTHER, true, false, "");
-    return codecTo(string).orElseThrow().decode().apply(text);
+    return asText().decode().apply(text);
+  }
+
+  private Codec asText() {
+    return codecTo(
+            new SpannerColumn(
+                "", "STRING(MAX)", SpannerType.STRING, SpannerType.OTHER, true, false, ""))
+        .orElseThrow();
   }
 
   /** Empty when its values do not go into the column, which is no ARRAY. */

@@ -12,21 +12,32 @@ import java.util.regex.Pattern;
  *
  * @param applied the changes applied in this epoch
  * @param rejected the changes rejected in this epoch
+ * @param mends how many replays and repairs have written to it in this epoch
  * @param sealed whether the application has taken the shard back, so that nothing of this epoch may
  *     be written to it
  */
-public record Checkpoint(long epoch, Instant through, long applied, long rejected, boolean sealed) {
+public record Checkpoint(
+    long epoch, Instant through, long applied, long rejected, long mends, boolean sealed) {
   private static final int VERSION = 1;
 
   /** A later format says so in front of the time, which needs no DDL. */
   private static final Pattern VERSIONED = Pattern.compile("v(\\d{1,9}):");
 
   public Checkpoint(long epoch, Instant through, long applied, long rejected) {
-    this(epoch, through, applied, rejected, false);
+    this(epoch, through, applied, rejected, 0, false);
+  }
+
+  public Checkpoint advancedTo(Instant later, long moreApplied, long moreRejected) {
+    return new Checkpoint(
+        epoch, later, applied + moreApplied, rejected + moreRejected, mends, sealed);
+  }
+
+  public Checkpoint asMended() {
+    return new Checkpoint(epoch, through, applied, rejected, mends + 1, sealed);
   }
 
   public Checkpoint asSealed() {
-    return new Checkpoint(epoch, through, applied, rejected, true);
+    return new Checkpoint(epoch, through, applied, rejected, mends, true);
   }
 
   /** Reads the text in which a shard keeps {@code through}. */

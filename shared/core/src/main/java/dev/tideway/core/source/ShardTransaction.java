@@ -2,6 +2,7 @@ package dev.tideway.core.source;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.schema.ForeignKey;
+import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import java.util.Collection;
 import java.util.List;
@@ -35,6 +36,16 @@ public non-sealed interface ShardTransaction extends ShardLock {
   @CanIgnoreReturnValue
   boolean changeOne(SourceTable table, SourceRow values, Optional<SourceRow> changes)
       throws RowException;
+
+  /**
+   * Some columns of all of a table's rows, which nobody else may then change. Empty when there are
+   * too many. Only a database that has triggers is asked.
+   */
+  default Optional<List<SourceRow>> lockAll(
+      SourceTable table, List<SourceColumn> columns, int maxRows, long maxBytes)
+      throws RowException {
+    throw new UnsupportedOperationException("This database has no triggers");
+  }
 
   /** Runs writes under a savepoint: if the shard objects to a row, none of them remains. */
   void attempt(Writes writes) throws RowException;

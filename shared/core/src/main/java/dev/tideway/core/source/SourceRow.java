@@ -18,6 +18,16 @@ public record SourceRow(List<SourceColumn> columns, List<@Nullable Object> value
     return RowKey.of(values.toArray(), table.key().size());
   }
 
+  /** All of its values. */
+  public RowKey asKey() {
+    return RowKey.of(values.toArray(), values.size());
+  }
+
+  /** It must have the column. */
+  public @Nullable Object get(SourceColumn column) {
+    return values.get(columns.indexOf(column));
+  }
+
   /** Only the columns that pass, in their order. */
   public SourceRow only(Predicate<SourceColumn> wanted) {
     SourceRow part = new SourceRow(new ArrayList<>(), new ArrayList<>());
@@ -47,8 +57,7 @@ public record SourceRow(List<SourceColumn> columns, List<@Nullable Object> value
 
   /** Whether it has every value of another row, in the very same form. */
   public boolean includes(SourceRow other) {
-    Object[] own =
-        other.columns.stream().map(column -> values.get(columns.indexOf(column))).toArray();
-    return RowKey.of(own, own.length).equals(RowKey.of(other.values.toArray(), own.length));
+    Object[] own = other.columns.stream().map(this::get).toArray();
+    return RowKey.of(own, own.length).equals(other.asKey());
   }
 }

@@ -14,12 +14,23 @@ public final class DeadLetters {
     RETRY
   }
 
+  /** The names of a copy's files start with this, and the run. */
+  public static final String COPY_PREFIX = "copy-";
+
+  /** Those of replication's with this, and the epoch. */
+  public static final String REPLICATE_PREFIX = "replicate-";
+
   private final FileStore files;
   private final String directory;
 
   public DeadLetters(FileStore files, String directory) {
     this.files = files;
     this.directory = directory;
+  }
+
+  /** Whether Tideway gave a file its name. Any other is a user's, or the template's. */
+  public static boolean isOwnName(String name) {
+    return name.matches("(" + COPY_PREFIX + "\\p{XDigit}{16}|" + REPLICATE_PREFIX + "\\d+)-.*");
   }
 
   public String directory() {

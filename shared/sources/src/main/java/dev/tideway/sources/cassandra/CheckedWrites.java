@@ -79,11 +79,20 @@ final class CheckedWrites {
           .exceptionallyCompose(
               failure ->
                   Refusals.of(failure).isPresent()
-                      ? CompletableFuture.completedFuture(Refusals.of(failure))
+                      ? unlessAbsent(cql, state, Refusals.of(failure))
                       : CompletableFuture.failedFuture(failure));
     } catch (ValueException e) {
       return CompletableFuture.completedFuture(Optional.of(String.valueOf(e.getMessage())));
     }
+  }
+
+  /** No row has a key that Cassandra refuses, so its delete is done. */
+  private static CompletionStage<Optional<String>> unlessAbsent(
+      TableCql cql, TimedWriter.State state, Optional<String> refusal) {
+    return state.isDeleted()
+        ? Lookups.start(cql, state.row().columns(), state.row().values())
+            .thenApply(stored -> stored.flatMap(unused -> refusal))
+        : CompletableFuture.completedFuture(refusal);
   }
 
   /** Below a quorum, a read may only have come before the write. */

@@ -49,7 +49,7 @@ final class CheckpointRow {
 
   void createTable() {
     String ddl =
-        "CREATE TABLE IF NOT EXISTS %s (spanner_database text, stream text, shard text, subject text, epoch bigint, through text, applied bigint, rejected bigint, sealed boolean, revision uuid, holder uuid, noted boolean, PRIMARY KEY ((spanner_database, stream, shard, subject)))"
+        "CREATE TABLE IF NOT EXISTS %s (spanner_database text, stream text, shard text, subject text, epoch bigint, through text, applied bigint, rejected bigint, mends bigint, sealed boolean, revision uuid, holder uuid, noted boolean, PRIMARY KEY ((spanner_database, stream, shard, subject)))"
             .formatted(cluster.table(id.table()));
     try {
       cluster.execute("create the checkpoint table on", SimpleStatement.newInstance(ddl));
@@ -70,7 +70,7 @@ final class CheckpointRow {
                 "read the checkpoint of",
                 cluster
                     .prepare(
-                        "SELECT epoch, through, applied, rejected, sealed, revision FROM "
+                        "SELECT epoch, through, applied, rejected, mends, sealed, revision FROM "
                             + cluster.table(id.table())
                             + WHERE)
                     .bind(id.spannerDatabase(), id.stream(), id.shard(), "")
@@ -87,8 +87,9 @@ final class CheckpointRow {
                             Checkpoint.parseThrough(through),
                             row.getLong(2),
                             row.getLong(3),
-                            row.getBoolean(4))),
-            row.getUuid(5));
+                            row.getLong(4),
+                            row.getBoolean(5))),
+            row.getUuid(6));
   }
 
   boolean lease(UUID holder) {
@@ -104,13 +105,14 @@ final class CheckpointRow {
   /** Also ends the lease. False when the checkpoint is no longer the one that was read. */
   boolean move(Stored from, Checkpoint to) {
     return update(
-            "SET epoch = ?, through = ?, applied = ?, rejected = ?, sealed = ?, revision = ?, holder = NULL",
+            "SET epoch = ?, through = ?, applied = ?, rejected = ?, mends = ?, sealed = ?, revision = ?, holder = NULL",
             " IF revision = ?",
             Arrays.asList(
                 to.epoch(),
                 to.through().toString(),
                 to.applied(),
                 to.rejected(),
+                to.mends(),
                 to.sealed(),
                 UUID.randomUUID()),
             from.revision())

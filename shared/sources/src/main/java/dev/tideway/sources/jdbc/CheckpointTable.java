@@ -44,6 +44,7 @@ final class CheckpointTable {
             "through " + text.apply(40),
             "applied " + types.integer(),
             "rejected " + types.integer(),
+            "mends " + types.integer(),
             "sealed " + types.flag());
     return "CREATE TABLE %s (%s NOT NULL, PRIMARY KEY %s)%s"
         .formatted(table, String.join(" NOT NULL, ", columns), Sql.tuple(KEY), types.options());
@@ -69,7 +70,9 @@ final class CheckpointTable {
    */
   private void insertPlaceholder(Connection connection) throws SQLException {
     List<String> columns =
-        Stream.concat(Stream.of("epoch", "through", "applied", "rejected", "sealed"), KEY.stream())
+        Stream.concat(
+                Stream.of("epoch", "through", "applied", "rejected", "mends", "sealed"),
+                KEY.stream())
             .toList();
     String unlessPresent =
         dialect.upsert() instanceof WritableDialect.Upsert.Clause clause
@@ -78,7 +81,7 @@ final class CheckpointTable {
     try {
       write(
           connection,
-          dialect.insert(table, columns, "(?, ?, ?, ?, ?, ?, ?, ?)") + unlessPresent,
+          dialect.insert(table, columns, "(?, ?, ?, ?, ?, ?, ?, ?, ?)") + unlessPresent,
           new Checkpoint(NO_EPOCH, Instant.EPOCH, 0, 0));
     } catch (SQLException e) {
       if (dialect.classify(e) != SqlDialect.ErrorKind.CONFLICT) {
@@ -92,7 +95,7 @@ final class CheckpointTable {
         connection,
         "UPDATE "
             + table
-            + " SET epoch = ?, through = ?, applied = ?, rejected = ?, sealed = ?"
+            + " SET epoch = ?, through = ?, applied = ?, rejected = ?, mends = ?, sealed = ?"
             + WHERE,
         next);
   }
@@ -105,7 +108,7 @@ final class CheckpointTable {
       throws SQLException {
     try (PreparedStatement query =
         connection.prepareStatement(
-            "SELECT epoch, through, applied, rejected, sealed FROM "
+            "SELECT epoch, through, applied, rejected, mends, sealed FROM "
                 + table
                 + locking.afterTable()
                 + WHERE
@@ -119,7 +122,8 @@ final class CheckpointTable {
                     Checkpoint.parseThrough(row.getString(2)),
                     row.getLong(3),
                     row.getLong(4),
-                    row.getBoolean(5)))
+                    row.getLong(5),
+                    row.getBoolean(6)))
             : Optional.empty();
       }
     }
@@ -131,8 +135,9 @@ final class CheckpointTable {
       statement.setString(2, row.through().toString());
       statement.setLong(3, row.applied());
       statement.setLong(4, row.rejected());
-      statement.setBoolean(5, row.sealed());
-      bindKey(statement, 6);
+      statement.setLong(5, row.mends());
+      statement.setBoolean(6, row.sealed());
+      bindKey(statement, 7);
       statement.execute();
     }
   }

@@ -96,6 +96,13 @@ final class JdbcTransaction implements ShardTransaction {
   }
 
   @Override
+  public Optional<List<SourceRow>> lockAll(
+      SourceTable table, List<SourceColumn> columns, int maxRows, long maxBytes)
+      throws RowException {
+    return on(table, writer -> writer.lockAll(columns, maxRows, maxBytes));
+  }
+
+  @Override
   public void requireUnreferred(SourceTable table, SourceRow values, List<Referrer> guarded)
       throws RowException {
     on(

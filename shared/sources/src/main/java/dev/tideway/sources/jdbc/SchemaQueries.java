@@ -19,9 +19,10 @@ import java.util.function.UnaryOperator;
  *     in order
  * @param indexes gives key_name, column_name, is_primary, is_unique, is_partial (is_deferrable), a
  *     row a column; a key is partial when it is not simply over whole columns of all rows
- * @param foreignKeys gives key_name, column_name, parent_table, parent_column and delete_rule, a
- *     row a column
- * @param triggers gives body, a row for each trigger or rule
+ * @param foreignKeys gives key_name, column_name, parent_table, parent_column and delete_rule
+ *     (update_rule), a row a column
+ * @param triggers gives body, a row for each trigger or rule, and for each routine that they are
+ *     known to call
  */
 public record SchemaQueries(
     String tables, String columns, String indexes, String foreignKeys, String triggers) {

@@ -30,7 +30,7 @@ public record SchemaRows(
     List<CatalogRow> triggers) {
   private static final Pattern WRITTEN_TABLE =
       Pattern.compile(
-          "(?i)\\b(?:into|update|delete\\s+from)\\s+(?:only\\s+|ignore\\s+)?(?:[`\"\\[]?\\w+[`\"\\]]?\\.)?[`\"\\[]?(\\w+)");
+          "(?i)\\b(?:insert|replace|merge|update|delete|truncate)\\s+(?=(?:(?:into|from|table|only|ignore|low_priority)\\s+)*(?:[`\"\\[]?\\w+[`\"\\]]?\\.)?[`\"\\[]?(\\w+))");
 
   private static final ImmutableList<String> OPTIONAL =
       ImmutableList.of(
@@ -41,7 +41,8 @@ public record SchemaRows(
           "hidden_triggers",
           "outside_keys",
           "insert_only",
-          "is_deferrable");
+          "is_deferrable",
+          "update_rule");
 
   public List<SourceTable> describe(
       Map<String, String> versions,
@@ -49,7 +50,7 @@ public record SchemaRows(
       UnaryOperator<String> concealments) {
     var columnRows = CatalogQuery.group(completed(columns), "table_name");
     var keyRows = CatalogQuery.group(completed(indexes), "table_name");
-    var referenceRows = CatalogQuery.group(foreignKeys, "table_name");
+    var referenceRows = CatalogQuery.group(completed(foreignKeys), "table_name");
     var triggerRows = CatalogQuery.group(triggers, "table_name");
     List<SourceTable> found = new ArrayList<>();
     for (CatalogRow table : completed(tables)) {
@@ -163,7 +164,8 @@ public record SchemaRows(
         texts(parts, "column_name"),
         first.text("parent_table"),
         texts(parts, "parent_column"),
-        ForeignKey.rule(first.text("delete_rule")));
+        ForeignKey.rule(first.text("delete_rule")),
+        ForeignKey.rule(first.text("update_rule")) != ForeignKey.OnDelete.REFUSE);
   }
 
   private static Collection<List<CatalogRow>> byKey(

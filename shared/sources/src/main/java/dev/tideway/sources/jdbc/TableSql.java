@@ -190,20 +190,16 @@ record TableSql(WritableDialect dialect, SourceTable table) {
     return whereKeyIn(new Sql("DELETE FROM " + dialect.rowsOf(table)), "", keys);
   }
 
-  Sql lock(List<SourceColumn> columns, List<SourceRow> keys) {
+  Sql select(List<SourceColumn> columns) {
     String items =
         columns.stream()
             .map(column -> JdbcType.of(column).select().apply(dialect.quote(column.name())))
             .collect(joining(", "));
-    return whereKeyIn(
-            new Sql(
-                "SELECT "
-                    + items
-                    + " FROM "
-                    + dialect.rowsOf(table)
-                    + dialect.locking().afterTable()),
-            "",
-            keys)
+    return new Sql("SELECT " + items + " FROM " + dialect.rowsOf(table));
+  }
+
+  Sql lock(List<SourceColumn> columns, List<SourceRow> keys) {
+    return whereKeyIn(select(columns).append(dialect.locking().afterTable()), "", keys)
         .append(dialect.locking().atEnd());
   }
 

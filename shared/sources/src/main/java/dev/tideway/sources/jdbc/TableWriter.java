@@ -13,6 +13,8 @@ import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.RowKey;
 import dev.tideway.core.value.Sizes;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,6 +33,7 @@ final class TableWriter {
 
   private static final int MAX_PARAMETERS = 30_000;
   private static final long MAX_BYTES = 1 << 20;
+  private static final int ROWS_PER_FETCH = 500;
 
   private final StatementCache prepared;
   private final WritableDialect dialect;
@@ -210,6 +213,28 @@ final class TableWriter {
       }
     }
     return found;
+  }
+
+  Optional<List<SourceRow>> lockAll(List<SourceColumn> columns, int maxRows, long maxBytes)
+      throws SQLException {
+    Sql.run(prepared.connection(), dialect.lockTable(table));
+    List<JdbcType> types = columns.stream().map(JdbcType::of).toList();
+    try (PreparedStatement query = sql.select(columns).prepare(prepared.connection())) {
+      query.setMaxRows(maxRows + 1);
+      query.setFetchSize(dialect.fetchSize(ROWS_PER_FETCH));
+      try (ResultSet result = query.executeQuery()) {
+        List<SourceRow> rows = new ArrayList<>();
+        for (long bytes = 0; result.next(); ) {
+          @Nullable Object[] values = Sql.readRow(result, types);
+          bytes += Sizes.of(values);
+          if (rows.size() == maxRows || bytes > maxBytes) {
+            return Optional.empty();
+          }
+          rows.add(new SourceRow(columns, Arrays.asList(values)));
+        }
+        return Optional.of(rows);
+      }
+    }
   }
 
   long count(SourceRow values) throws SQLException, RowException {

@@ -72,6 +72,11 @@ public interface WritableDialect extends SqlDialect {
     return new Locking("", " FOR UPDATE");
   }
 
+  /** A statement that keeps other writers out of a table until the transaction ends. */
+  default String lockTable(SourceTable table) {
+    return "LOCK TABLE " + rowsOf(table) + " IN SHARE ROW EXCLUSIVE MODE";
+  }
+
   /** If not, its savepoints last until the transaction ends. */
   default boolean releasesSavepoints() {
     return true;

@@ -51,14 +51,22 @@ final class MySqlCatalog {
           """
       SELECT k.table_name AS table_name, k.constraint_name AS key_name, k.column_name AS column_name,
         k.referenced_table_name AS parent_table, k.referenced_column_name AS parent_column,
-        r.delete_rule AS delete_rule
+        r.delete_rule AS delete_rule, r.update_rule AS update_rule
       FROM information_schema.key_column_usage k
       JOIN information_schema.referential_constraints r ON r.constraint_schema = k.constraint_schema
         AND r.constraint_name = k.constraint_name AND r.table_name = k.table_name
       WHERE k.table_schema = ? AND k.referenced_table_schema = k.table_schema
       ORDER BY k.constraint_name, k.ordinal_position
       """,
-          "SELECT event_object_table AS table_name, action_statement AS body FROM information_schema.triggers WHERE event_object_schema = ?");
+          """
+      WITH RECURSIVE code (table_name, body) AS (
+        SELECT event_object_table, CONVERT(action_statement USING utf8mb4)
+        FROM information_schema.triggers WHERE event_object_schema = ?
+        UNION SELECT c.table_name, CONVERT(r.routine_definition USING utf8mb4)
+        FROM code c JOIN information_schema.routines r ON r.routine_schema = DATABASE()
+          AND REGEXP_LIKE(c.body, CONCAT('\\\\b\\\\Q', CONVERT(r.routine_name USING utf8mb4), '\\\\E\\\\b'), 'i'))
+      SELECT table_name, body FROM code
+      """);
 
   /**
    * A view, its columns for the schema and the table, and what counts towards the table's
@@ -81,7 +89,7 @@ final class MySqlCatalog {
               "referential_constraints",
               "constraint_schema",
               "referenced_table_name",
-              "constraint_name, delete_rule"));
+              "constraint_name, delete_rule, update_rule"));
 
   private MySqlCatalog() {}
 

@@ -266,4 +266,10 @@ record MySqlDialect(ShardConfig shard) implements WritableDialect {
         "VARCHAR(%d)",
         "BIGINT", "BOOLEAN", " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin", "");
   }
+
+  /** LOCK TABLES would commit. */
+  @Override
+  public String lockTable(SourceTable table) {
+    return "SELECT COUNT(*) FROM " + rowsOf(table) + " FOR UPDATE";
+  }
 }

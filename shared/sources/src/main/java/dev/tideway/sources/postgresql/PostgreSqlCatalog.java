@@ -77,7 +77,8 @@ final class PostgreSqlCatalog {
               + """
       SELECT c.table_name, f.conname AS key_name, a.attname AS column_name,
         p.table_name AS parent_table, b.attname AS parent_column,
-        CASE WHEN f.confdeltype = 'c' THEN 'CASCADE' WHEN f.confdeltype IN ('n', 'd') THEN 'SET' END AS delete_rule
+        CASE WHEN f.confdeltype = 'c' THEN 'CASCADE' WHEN f.confdeltype IN ('n', 'd') THEN 'SET' END AS delete_rule,
+        CASE WHEN f.confupdtype IN ('c', 'n', 'd') THEN 'SET' END AS update_rule
       FROM named c
       JOIN pg_constraint f ON f.conrelid = c.id AND f.contype = 'f'
       JOIN named p ON p.id = f.confrelid
@@ -89,13 +90,20 @@ final class PostgreSqlCatalog {
           TABLES
               +
 """
-SELECT c.table_name, p.prosrc AS body FROM named c
-JOIN pg_trigger g ON g.tgrelid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_tree(c.id)) || c.id)
-  AND NOT g.tgisinternal AND g.tgenabled <> 'D'
-JOIN pg_proc p ON p.oid = g.tgfoid WHERE c.wanted
-UNION ALL
-SELECT c.table_name, pg_get_ruledef(r.oid) FROM named c
-JOIN pg_rewrite r ON r.ev_class = c.id AND r.ev_enabled <> 'D' WHERE c.wanted
+, code (table_name, body) AS (
+  SELECT c.table_name, p.prosrc COLLATE "C" FROM named c
+  JOIN pg_trigger g ON g.tgrelid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_tree(c.id)) || c.id)
+    AND NOT g.tgisinternal AND g.tgenabled <> 'D'
+  JOIN pg_proc p ON p.oid = g.tgfoid WHERE c.wanted
+  UNION
+  SELECT c.table_name, pg_get_ruledef(r.oid) FROM named c
+  JOIN pg_rewrite r ON r.ev_class = c.id AND r.ev_enabled <> 'D' WHERE c.wanted
+  UNION
+  SELECT c.table_name, pg_get_functiondef(p.oid) COLLATE "C"
+  FROM code c CROSS JOIN regexp_matches(c.body, '(\\w+)"{0,1}\\s*\\(', 'g') AS called (name)
+  JOIN pg_proc p ON p.proname IN (called.name[1], lower(called.name[1])) AND p.prokind IN ('f', 'p')
+    AND p.pronamespace <> 'pg_catalog'::regnamespace)
+SELECT table_name, body FROM code
 """);
 
   /** A catalog row gets a new xmin whenever it is changed. Foreign keys are triggers. */

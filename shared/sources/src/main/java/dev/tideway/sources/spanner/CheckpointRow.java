@@ -20,7 +20,7 @@ record CheckpointRow(CheckpointId id) {
   private static final List<String> KEY =
       List.of("spanner_database", "change_stream", "logical_shard");
   private static final List<String> STATE =
-      List.of("holder", "epoch", "through", "applied", "rejected", "sealed");
+      List.of("holder", "epoch", "through", "applied", "rejected", "mends", "sealed");
 
   /** With an empty {@code holder}, the lock is free. */
   record State(String holder, Optional<Checkpoint> checkpoint) {}
@@ -28,7 +28,7 @@ record CheckpointRow(CheckpointId id) {
   String ddl(Dialect dialect) {
     String key = "PRIMARY KEY (" + String.join(", ", KEY) + ")";
     String start =
-        "CREATE TABLE %1$s (spanner_database %2$s NOT NULL, change_stream %2$s NOT NULL, logical_shard %2$s NOT NULL, holder %2$s, epoch %3$s, through %2$s, applied %3$s, rejected %3$s, sealed BOOL";
+        "CREATE TABLE %1$s (spanner_database %2$s NOT NULL, change_stream %2$s NOT NULL, logical_shard %2$s NOT NULL, holder %2$s, epoch %3$s, through %2$s, applied %3$s, rejected %3$s, mends %3$s, sealed BOOL";
     String table = dialect.quote(id.table());
     return switch (dialect) {
       case GOOGLE_SQL -> start.formatted(table, "STRING(MAX)", "INT64") + ") " + key;
@@ -52,7 +52,8 @@ record CheckpointRow(CheckpointId id) {
                     Checkpoint.parseThrough(row.get(2)),
                     Long.parseLong(row.get(3)),
                     Long.parseLong(row.get(4)),
-                    Boolean.parseBoolean(row.get(5)))));
+                    Long.parseLong(row.get(5)),
+                    Boolean.parseBoolean(row.get(6)))));
   }
 
   /** With no checkpoint, the stored one stays. */
@@ -67,6 +68,7 @@ record CheckpointRow(CheckpointId id) {
                 next.through().toString(),
                 Long.toString(next.applied()),
                 Long.toString(next.rejected()),
+                Long.toString(next.mends()),
                 next.sealed()));
     List<String> columns =
         Stream.concat(KEY.stream(), STATE.stream()).limit(values.size()).toList();

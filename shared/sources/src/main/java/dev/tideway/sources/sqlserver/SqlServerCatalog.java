@@ -71,7 +71,8 @@ final class SqlServerCatalog {
           TABLES
               + """
           SELECT t.table_name, f.name AS key_name, c.name AS column_name, p.table_name AS parent_table,
-            r.name AS parent_column, f.delete_referential_action_desc AS delete_rule
+            r.name AS parent_column, f.delete_referential_action_desc AS delete_rule,
+            f.update_referential_action_desc AS update_rule
           FROM named t
           JOIN sys.foreign_keys f ON f.parent_object_id = t.object_id
           JOIN named p ON p.object_id = f.referenced_object_id

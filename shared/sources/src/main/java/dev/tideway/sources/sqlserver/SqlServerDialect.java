@@ -216,6 +216,11 @@ record SqlServerDialect(ShardConfig shard) implements WritableDialect {
   }
 
   @Override
+  public String lockTable(SourceTable table) {
+    return "SELECT COUNT(*) FROM " + rowsOf(table) + " WITH (TABLOCK, UPDLOCK, HOLDLOCK)";
+  }
+
+  @Override
   public boolean releasesSavepoints() {
     return false;
   }

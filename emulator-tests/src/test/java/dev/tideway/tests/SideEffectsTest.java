@@ -1,0 +1,168 @@
+package dev.tideway.tests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tideway.tests.kit.Comparisons;
+import dev.tideway.tests.kit.Database;
+import dev.tideway.tests.kit.Scenario;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What a shard's triggers and cascades would do to rows that Spanner has not changed. */
+class SideEffectsTest {
+  private static final String ORDERS =
+      "CREATE TABLE orders (id INT64, item INT64) PRIMARY KEY (id)";
+
+  /** A trigger for each row that is inserted into a table. */
+  private static String afterInsert(Database database, String table, String body) {
+    return database
+        .pick(
+            "CREATE TRIGGER on_%1$s AFTER INSERT ON %1$s FOR EACH ROW BEGIN %2$s; END;",
+            "CREATE FUNCTION on_%1$s() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN %2$s; RETURN NEW; END$$; CREATE TRIGGER a AFTER INSERT ON %1$s FOR EACH ROW EXECUTE FUNCTION on_%1$s();")
+        .formatted(table, body);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aTriggerChangesOnlyWhatSpannerLacks(Database database) {
+    try (Scenario scenario = new Scenario(database)) {
+      scenario
+          .source(
+              """
+              CREATE TABLE orders (id INT PRIMARY KEY, item INT);
+              CREATE TABLE stock (id INT PRIMARY KEY, n INT, touched INT);
+              CREATE TABLE wishes (id INT PRIMARY KEY, mine INT);
+              CREATE TABLE history (item INT);
+              CREATE TABLE audit (item INT);
+              INSERT INTO stock VALUES (1, 10, 0), (2, 20, 0);
+              INSERT INTO wishes VALUES (1, 7);
+              INSERT INTO history VALUES (1);
+              """
+                  + database.pick(
+                      "CREATE PROCEDURE take(which INT) BEGIN UPDATE stock SET n = n - 1, touched = touched + 1 WHERE id = which; END;",
+                      "CREATE PROCEDURE take(which INT) LANGUAGE sql AS 'UPDATE stock SET n = n - 1, touched = touched + 1 WHERE id = which';")
+                  + afterInsert(
+                      database,
+                      "orders",
+                      "CALL Take(NEW.item); DELETE FROM wishes WHERE id = NEW.item; INSERT INTO audit VALUES (NEW.item)")
+                  + afterInsert(database, "audit", "INSERT INTO history VALUES (NEW.item)"))
+          .spanner(
+              ORDERS
+                  + "; CREATE TABLE stock (id INT64, n INT64) PRIMARY KEY (id); CREATE TABLE wishes (id INT64) PRIMARY KEY (id); CREATE TABLE history (item INT64, synth_id STRING(50)) PRIMARY KEY (synth_id)")
+          .run("copy")
+          .expect(0);
+
+      // For item 2 the application does the triggers' work itself.
+      scenario
+          .cutOver()
+          .transact(
+              "INSERT INTO orders (id, item) VALUES (1, 1), (2, 2); UPDATE stock SET n = 19 WHERE id = 2; INSERT INTO history (synth_id, item) VALUES ('x', 2)");
+
+      assertThat(scenario.replicate().expect(0).err())
+          .contains("Triggers or rules of orders write to", "Tideway undoes that");
+      assertThat(scenario.shard().query("SELECT * FROM stock ORDER BY id"))
+          .containsExactly("1,10,1", "2,19,1");
+      assertThat(scenario.shard().query("SELECT * FROM wishes")).containsExactly("1,7");
+      assertThat(scenario.shard().query("SELECT * FROM history ORDER BY item"))
+          .containsExactly("1", "2");
+      assertThat(scenario.shard().count("audit")).isEqualTo(2);
+
+      scenario.source("DELETE FROM orders WHERE id = 1").run("verify", "--repair=source").expect(0);
+      Comparisons.assertSame(scenario, "SELECT id, n FROM stock");
+      Comparisons.assertSame(scenario, "SELECT item FROM history");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aTriggerThatCannotBeUndoneGetsItsRowRejected(Database database) {
+    try (Scenario scenario = new Scenario(database)) {
+      scenario
+          .source(
+              """
+              CREATE TABLE orders (id INT PRIMARY KEY, item INT);
+              CREATE TABLE wishes (id INT PRIMARY KEY);
+              CREATE TABLE notes (wish INT, FOREIGN KEY (wish) REFERENCES wishes (id) ON DELETE CASCADE);
+              INSERT INTO wishes VALUES (1); INSERT INTO notes VALUES (1);
+              """
+                  + afterInsert(database, "orders", "DELETE FROM wishes WHERE id = NEW.item"))
+          .spanner(ORDERS + "; CREATE TABLE wishes (id INT64) PRIMARY KEY (id)")
+          .run("copy")
+          .expect(0);
+
+      scenario.cutOver().transact("INSERT INTO orders (id, item) VALUES (1, 1), (2, 2)");
+
+      assertThat(scenario.replicate().expect(3).number("rejected")).isEqualTo(1);
+      assertThat(scenario.causes("retry")).singleElement().asString().contains("cannot be undone");
+      assertThat(scenario.shard().query("SELECT id FROM orders")).containsExactly("2");
+      assertThat(scenario.shard().count("notes")).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aTriggerThatWritesToItsOwnTableLeavesTheOtherRows() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); INSERT INTO orders VALUES (1, 1);"
+                  + afterInsert(Database.POSTGRESQL, "orders", "UPDATE orders SET item = 0"))
+          .spanner(ORDERS)
+          .run("copy")
+          .expect(0);
+
+      scenario.cutOver().transact("INSERT INTO orders (id, item) VALUES (2, 2), (3, 3)");
+
+      scenario.replicate().expect(0);
+      Comparisons.assertEqual(scenario, "orders");
+    }
+  }
+
+  @Test
+  void aTriggerThatWritesToALargeTableIsRefused() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); CREATE TABLE stock (id INT PRIMARY KEY); INSERT INTO stock SELECT generate_series(1, 100001); ANALYZE stock;"
+                  + afterInsert(
+                      Database.POSTGRESQL, "orders", "DELETE FROM stock WHERE id = NEW.item"))
+          .spanner(ORDERS + "; CREATE TABLE stock (id INT64) PRIMARY KEY (id)")
+          .cutOver()
+          .transact("INSERT INTO orders (id, item) VALUES (1, 1)");
+
+      assertThat(scenario.replicate().expect(2).err())
+          .contains("Triggers or rules of orders write to stock", "Drop them at the cutover");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anUpdateCascadesOnlyOntoRowsThatSpannerChangedToo(Database database) {
+    try (Scenario scenario = new Scenario(database)) {
+      scenario
+          .source(
+              """
+              CREATE TABLE items (id INT PRIMARY KEY, code INT UNIQUE);
+              CREATE TABLE orders (id INT PRIMARY KEY, item INT, FOREIGN KEY (item) REFERENCES items (code) ON UPDATE CASCADE);
+              INSERT INTO items VALUES (1, 10), (2, 20), (3, 30); INSERT INTO orders VALUES (1, 10), (2, 20)""")
+          .spanner(ORDERS + "; CREATE TABLE items (id INT64, code INT64) PRIMARY KEY (id)")
+          .run("copy")
+          .expect(0);
+
+      scenario
+          .cutOver()
+          .transact(
+              "UPDATE items SET code = code + 1 WHERE true; UPDATE orders SET item = 11 WHERE id = 1");
+
+      assertThat(scenario.replicate().expect(3).number("rejected")).isEqualTo(1);
+      Comparisons.assertEqual(scenario, "orders");
+      assertThat(scenario.shard().query("SELECT code FROM items ORDER BY id"))
+          .containsExactly("11", "20", "31");
+
+      scenario.transact("UPDATE orders SET item = 31 WHERE id = 2");
+      scenario.replicate();
+      scenario.run("replay").expect(0);
+      Comparisons.assertEqual(scenario, "orders", "items");
+    }
+  }
+}

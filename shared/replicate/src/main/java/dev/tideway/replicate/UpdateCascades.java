@@ -1,0 +1,73 @@
+package dev.tideway.replicate;
+
+import com.google.common.collect.Lists;
+import dev.tideway.core.schema.SourceColumn;
+import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.source.RowException;
+import dev.tideway.core.source.ShardTransaction;
+import dev.tideway.core.source.SourceRow;
+import dev.tideway.core.value.RowKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps an ON UPDATE CASCADE, or SET NULL, from changing rows that Spanner has not changed. */
+final class UpdateCascades {
+  private UpdateCascades() {}
+
+  /**
+   * Objects unless every row that would follow one of {@code alike} is itself among {@code all}.
+   */
+  static void require(ShardTransaction transaction, List<Write> alike, List<Write> all)
+      throws RowException {
+    Write first = alike.get(0);
+    SourceTable parent = first.target().table;
+    for (ShardTransaction.Referrer referrer : first.target().updateCascades) {
+      List<SourceColumn> referred = Lists.transform(referrer.key().parentColumns(), parent::column);
+      Map<RowKey, SourceRow> stored =
+          transaction.lock(parent, withKey(parent, referred), Lists.transform(alike, Write::row));
+      for (Write write : alike) {
+        SourceRow old = stored.get(write.key());
+        if (old != null && !old.includes(write.row().only(referred::contains))) {
+          requireFollowersWritten(transaction, referrer, old, parent, all);
+        }
+      }
+    }
+  }
+
+  private static void requireFollowersWritten(
+      ShardTransaction transaction,
+      ShardTransaction.Referrer referrer,
+      SourceRow old,
+      SourceTable parent,
+      List<Write> all)
+      throws RowException {
+    SourceTable child = referrer.table();
+    List<@Nullable Object> oldValues = new ArrayList<>();
+    referrer.key().parentColumns().forEach(name -> oldValues.add(old.get(parent.column(name))));
+    SourceRow reference =
+        new SourceRow(Lists.transform(referrer.key().columns(), child::column), oldValues);
+    long followers = oldValues.contains(null) ? 0 : transaction.count(child, reference);
+    // Within one table, a row may be written before the cascade reaches it.
+    if (followers > 0 && !child.key().isEmpty() && !child.equals(parent)) {
+      List<SourceRow> written =
+          all.stream().filter(write -> write.target().table.equals(child)).map(Write::row).toList();
+      followers -=
+          transaction.lock(child, withKey(child, reference.columns()), written).values().stream()
+              .filter(row -> row.includes(reference))
+              .count();
+    }
+    if (followers > 0) {
+      throw new RowException(
+          "Rows of %s that Spanner has not changed refer to this row's earlier values, and %s would cascade onto them"
+              .formatted(child.name(), referrer.key().name()),
+          true);
+    }
+  }
+
+  private static List<SourceColumn> withKey(SourceTable table, List<SourceColumn> others) {
+    return Stream.concat(table.keyColumns().stream(), others.stream()).distinct().toList();
+  }
+}
