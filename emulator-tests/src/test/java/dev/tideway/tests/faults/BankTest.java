@@ -84,6 +84,7 @@ class BankTest {
           staysFlat(() -> spent.elapsed().compareTo(Soak.LENGTH) < 0);
         }
         bank.settle(replication);
+        assertNoLogHasThePassword();
         replication.stop().expect(0);
       } finally {
         replication.close();
@@ -91,6 +92,14 @@ class BankTest {
       Comparisons.assertEqual(scenario, "accounts", "transfers");
       System.out.println(database + ", " + runner + ": " + bank);
     }
+  }
+
+  private void assertNoLogHasThePassword() throws IOException {
+    StringBuilder logs = new StringBuilder(replication.err());
+    for (Class<?> part : parts()) {
+      logs.append(Processes.log(replication.part(part)));
+    }
+    assertThat(logs).isNotBlank().doesNotContain(scenario.shard().server().password());
   }
 
   private void launch() {
