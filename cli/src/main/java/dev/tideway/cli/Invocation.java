@@ -11,7 +11,6 @@ import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.replicate.StreamState;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SpannerEndpoint;
-import dev.tideway.spanner.SpannerMetadata;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -64,8 +63,7 @@ public record Invocation(
   Invocation namingItsStream() {
     Migration.requireItsSettings(settings);
     try (SpannerEndpoint endpoint = new SpannerEndpoint(settings, environment)) {
-      var metadata = new SpannerMetadata(endpoint.database(settings.metadataPath()));
-      return with(StreamState.namingItsStream(metadata, settings));
+      return with(StreamState.namingItsStream(endpoint.metadata(settings), settings));
     }
   }
 }

@@ -26,7 +26,6 @@ import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.gcp.ShardTopics;
 import dev.tideway.spanner.Migration;
 import dev.tideway.spanner.SpannerEndpoint;
-import dev.tideway.spanner.SpannerMetadata;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -82,10 +81,7 @@ public final class Deployment {
     SourceSettings.configureTls(settings);
     this.surroundings = GoogleCloud.surroundings(environment);
     this.metadata =
-        Suppliers.memoize(
-            () ->
-                new SpannerMetadata(
-                    new SpannerEndpoint(settings, environment).database(settings.metadataPath())));
+        Suppliers.memoize(() -> new SpannerEndpoint(settings, environment).metadata(settings));
   }
 
   /** The version of this build. */

@@ -7,9 +7,9 @@ import com.google.common.collect.Multimaps;
 import dev.tideway.core.Json;
 import dev.tideway.core.Names;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
@@ -23,9 +23,6 @@ import java.util.stream.Stream;
  * its next shard with defaults, and those must not replace them.
  */
 final class Arrivals {
-  /** No change stream keeps its changes for longer. */
-  private static final Duration LONGEST_LAG = Duration.ofDays(31);
-
   private final MetadataStore store;
   private final Shelf<Arrival[]> shelf;
 
@@ -68,7 +65,7 @@ final class Arrivals {
           Map<String, Arrival[]> known = transaction.get(shelf, byRow.keySet());
           for (String row : byRow.keySet()) {
             Stream<Arrival> recent =
-                of(known, row).filter(old -> old.asOf.plus(LONGEST_LAG).isAfter(asOf));
+                of(known, row).filter(old -> old.asOf.plus(Checkpoint.LONGEST_LAG).isAfter(asOf));
             Stream<Arrival> added =
                 byRow.get(row).stream().map(values -> new Arrival(values.movedAt(), asOf));
             transaction.put(

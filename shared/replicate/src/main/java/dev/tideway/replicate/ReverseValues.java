@@ -4,6 +4,7 @@ import com.google.cloud.ByteArray;
 import com.google.cloud.Date;
 import com.google.cloud.Timestamp;
 import dev.tideway.core.schema.SpannerColumn;
+import dev.tideway.core.value.Capacity;
 import dev.tideway.core.value.ValueKind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Wire values in the Java types that the reverse template gives to plug-ins. */
 final class ReverseValues {
-  private static final int NUMERIC_SCALE = 9;
-
   private ReverseValues() {}
 
   static @Nullable Object forFetcher(SpannerColumn column, @Nullable Object wire) {
@@ -33,7 +32,7 @@ final class ReverseValues {
               ? text
               : new BigDecimal(text)
                   .setScale(
-                      Math.max(NUMERIC_SCALE, new BigDecimal(text).scale()),
+                      Math.max(Capacity.NUMERIC.places(), new BigDecimal(text).scale()),
                       RoundingMode.UNNECESSARY);
       case BYTES -> ByteArray.fromBase64(text);
       case DATE -> Date.parseDate(text);

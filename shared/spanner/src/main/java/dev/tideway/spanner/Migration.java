@@ -65,7 +65,7 @@ public final class Migration implements AutoCloseable {
     this.fetcher = Suppliers.memoize(() -> ShardFetcher.load(settings, staged));
     this.endpoint = new SpannerEndpoint(settings, surroundings.environment());
     this.spanner = endpoint.database(settings.databasePath());
-    this.metadata = new SpannerMetadata(endpoint.database(settings.metadataPath()));
+    this.metadata = endpoint.metadata(settings);
   }
 
   public static void requireItsSettings(Settings settings) {

@@ -12,6 +12,7 @@ import com.google.spanner.v1.RequestOptions;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Catalog;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.store.MetadataStore;
 import io.grpc.ManagedChannelBuilder;
 import java.io.IOException;
 import java.time.Duration;
@@ -51,6 +52,11 @@ public final class SpannerEndpoint implements AutoCloseable {
 
   public SpannerDatabase database(String path) {
     return new SpannerDatabase(this, path);
+  }
+
+  /** Tideway's own database. */
+  public MetadataStore metadata(Settings settings) {
+    return new SpannerMetadata(database(settings.metadataPath()));
   }
 
   String address() {

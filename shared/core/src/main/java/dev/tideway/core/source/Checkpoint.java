@@ -2,6 +2,7 @@ package dev.tideway.core.source;
 
 import dev.tideway.core.NewerFormatException;
 import dev.tideway.core.TidewayException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.regex.Matcher;
@@ -18,6 +19,9 @@ import java.util.regex.Pattern;
  */
 public record Checkpoint(
     long epoch, Instant through, long applied, long rejected, long mends, boolean sealed) {
+  /** How far a shard can be behind: no change stream keeps its changes for longer. */
+  public static final Duration LONGEST_LAG = Duration.ofDays(31);
+
   private static final int VERSION = 1;
 
   /** A later format says so in front of the time, which needs no DDL. */

@@ -9,4 +9,11 @@ package dev.tideway.core.value;
 public record Capacity(long size, int places) {
   public static final int UNLIMITED = Integer.MAX_VALUE;
   public static final Capacity ANY = new Capacity(UNLIMITED, UNLIMITED);
+
+  /** Spanner's, in GoogleSQL. */
+  public static final Capacity NUMERIC = new Capacity(38, 9);
+
+  public long wholeDigits() {
+    return size - places;
+  }
 }

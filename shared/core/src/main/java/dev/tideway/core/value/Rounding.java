@@ -20,7 +20,7 @@ public final class Rounding {
   /** Whether some decimal of a source column may not fit a Spanner type as it is. */
   public static boolean mayBeNeeded(Capacity decimal, SpannerType type) {
     return switch (type) {
-      case NUMERIC -> decimal.places() > WireCodecs.NUMERIC_SCALE;
+      case NUMERIC -> decimal.places() > Capacity.NUMERIC.places();
       case INT64 -> decimal.places() > 0;
       case FLOAT64 -> decimal.size() > DOUBLE_DIGITS;
       case FLOAT32 -> decimal.size() > FLOAT_DIGITS;
@@ -33,7 +33,7 @@ public final class Rounding {
       return value;
     }
     return switch (type) {
-      case NUMERIC -> toPlaces(decimal, WireCodecs.NUMERIC_SCALE);
+      case NUMERIC -> toPlaces(decimal, Capacity.NUMERIC.places());
       case INT64 -> toPlaces(decimal, 0);
       case FLOAT64 -> Numbers.finiteDecimal(decimal.doubleValue());
       case FLOAT32 -> Numbers.finiteDecimal(Numbers.widen(decimal.floatValue()));

@@ -8,8 +8,6 @@ import java.util.regex.Pattern;
 
 /** For each Spanner type, the codec between its natural Java value and the wire. */
 final class WireCodecs {
-  private static final int NUMERIC_INTEGER_DIGITS = 29;
-  static final int NUMERIC_SCALE = 9;
   private static final Instant FIRST_INSTANT = Instant.parse("0001-01-01T00:00:00Z");
   private static final Instant LAST_INSTANT = Instant.parse("9999-12-31T23:59:59.999999999Z");
   private static final String OUTSIDE_YEARS = "is outside Spanner's years 1 to 9999";
@@ -23,7 +21,8 @@ final class WireCodecs {
   static final Codec FLOAT32 =
       new Codec(value -> ((Float) value).doubleValue(), wire -> ((Double) wire).floatValue())
           .then(FLOAT64);
-  static final Codec NUMERIC = numeric(NUMERIC_INTEGER_DIGITS, NUMERIC_SCALE);
+  static final Codec NUMERIC =
+      numeric((int) Capacity.NUMERIC.wholeDigits(), Capacity.NUMERIC.places());
   static final Codec PG_NUMERIC = numeric(Numbers.MAX_INTEGER_DIGITS, Numbers.MAX_SCALE);
   static final Codec BYTES =
       new Codec(

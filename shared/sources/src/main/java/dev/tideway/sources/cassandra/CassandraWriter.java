@@ -42,9 +42,6 @@ final class CassandraWriter implements TimedWriter {
           .withMaxDuration(Duration.ofSeconds(50))
           .build();
 
-  /** No change stream keeps its changes for longer. */
-  private static final Duration LONGEST_LAG = Duration.ofDays(31);
-
   private final Cluster cluster;
   private final CheckpointRow row;
   private final UUID holder = UUID.randomUUID();
@@ -66,7 +63,7 @@ final class CassandraWriter implements TimedWriter {
     this.cluster = cluster;
     this.writes = new CheckedWrites(cluster, this::cqlOf);
     this.statics = new StaticValues(cluster, id, this::cqlOf, writes);
-    this.ahead = new RowNotes(cluster, id, "ahead", LONGEST_LAG);
+    this.ahead = new RowNotes(cluster, id, "ahead", Checkpoint.LONGEST_LAG);
     this.row = new CheckpointRow(cluster, id);
     this.leased = Failsafe.with(UNTIL_FREE).get(() -> row.lease(holder));
     if (!leased) {

@@ -31,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 record TargetType(SpannerColumn column) implements SourceType {
   private static final JsonFactory JSON = new JsonFactory();
 
-  private static final Capacity NUMERIC = new Capacity(38, 9);
-
   static TargetType of(SourceColumn column) {
     return (TargetType) column.type();
   }
@@ -56,7 +54,7 @@ record TargetType(SpannerColumn column) implements SourceType {
   @Override
   public Capacity capacity() {
     return switch (column.type()) {
-      case NUMERIC -> NUMERIC;
+      case NUMERIC -> Capacity.NUMERIC;
       case STRING, BYTES -> new Capacity(column.maxLength(), Capacity.UNLIMITED);
       default -> Capacity.ANY;
     };

@@ -18,10 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The Spanner type for one source column: the most natural one that holds every value seen. */
 final class ColumnChoice {
-
-  private static final int NUMERIC_PLACES = 9;
-  private static final int NUMERIC_WHOLE_DIGITS = 29;
-
   private final SourceColumn source;
   private final Dialect dialect;
   private final Deque<ColumnMapping> candidates = new ArrayDeque<>();
@@ -67,8 +63,8 @@ final class ColumnChoice {
       case DECIMAL ->
           postgres
               ? (keyed ? SpannerType.STRING : SpannerType.PG_NUMERIC)
-              : capacity.places() <= NUMERIC_PLACES
-                      && capacity.size() - capacity.places() <= NUMERIC_WHOLE_DIGITS
+              : capacity.places() <= Capacity.NUMERIC.places()
+                      && capacity.wholeDigits() <= Capacity.NUMERIC.wholeDigits()
                   ? SpannerType.NUMERIC
                   : SpannerType.STRING;
       case FLOAT32 -> keyed ? SpannerType.FLOAT64 : SpannerType.FLOAT32;
