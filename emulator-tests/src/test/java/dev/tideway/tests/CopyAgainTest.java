@@ -50,4 +50,24 @@ class CopyAgainTest {
           .containsExactly("1,100000", "2,2");
     }
   }
+
+  @Test
+  void aResumedRunOverwritesOnlyTablesThatItFoundEmpty() {
+    try (Scenario scenario = copied()) {
+      scenario.startNow().transact("UPDATE t SET v = 100000 WHERE true");
+      scenario.replicate().expect(3);
+      // With nowhere to put its report, a run stays unfinished.
+      String output = "--outputDirectory=" + scenario.write("stuck/reports", "").getParent();
+      scenario.run("copy", output, "--" + CopySettings.INSERT_ONLY.name()).expect(1);
+
+      assertThat(scenario.run("copy", output).expect(2).err())
+          .contains("would overwrite newer rows");
+
+      scenario
+          .source("INSERT INTO later VALUES (1)")
+          .run("copy", output, "--tables=later")
+          .expect(1);
+      scenario.run("copy", "--tables=later").expect(0);
+    }
+  }
 }

@@ -104,4 +104,48 @@ class MovedRowsTest {
       assertThat(rows(scenario)).containsExactly(List.of(), List.of(), List.of("1,1,10"));
     }
   }
+
+  @Test
+  void aTriggerThatInsistsOnOneValueHoldsBackNoOther() {
+    try (Scenario scenario =
+        copied(Database.MYSQL, "mine INT DEFAULT 0, stamp INT", "(1, 1, 10, 1)")) {
+      scenario.source("CREATE TRIGGER stamping BEFORE UPDATE ON t FOR EACH ROW SET NEW.stamp = 2");
+      move(scenario, 1, "b");
+
+      scenario.replicate().expect(0);
+
+      assertThat(rows(scenario)).containsExactly(List.of(), List.of("1,1,10,2"), List.of());
+    }
+  }
+
+  @Test
+  void aReplayDeletesNoValuesThatCouldNotMove() {
+    try (Scenario scenario =
+        copied(
+            Database.MYSQL, "mine INT DEFAULT 0, note TEXT CHARSET cp1250", "(1, 1, 10, X'81')")) {
+
+      move(scenario, 1, "b");
+      scenario.replicate().expect(3);
+
+      scenario.run("replay").expect(3);
+      assertThat(scenario.shard().query("SELECT mine FROM t")).containsExactly("10");
+
+      scenario.shard().execute("UPDATE t SET note = 'a'");
+      scenario.run("replay").expect(0);
+      assertThat(rows(scenario)).containsExactly(List.of(), List.of("1,1,10,a"), List.of());
+    }
+  }
+
+  @Test
+  void aZeroDateArrivesAsItIs() {
+    try (Scenario scenario = copied(Database.MYSQL, "day DATE", "(1, 1, NULL)")) {
+      scenario.shard().execute("UPDATE IGNORE t SET day = '0000-00-00'");
+      move(scenario, 1, "b");
+
+      scenario.replicate().expect(0);
+
+      assertThat(scenario.shards.get(1).query("SELECT CAST(day AS CHAR) FROM t"))
+          .containsExactly("0000-00-00");
+    }
+  }
 }

@@ -165,4 +165,89 @@ class SideEffectsTest {
       Comparisons.assertEqual(scenario, "orders", "items");
     }
   }
+
+  @Test
+  void tablesThatATriggerOnlyNamesAreLeftAlone() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); CREATE SCHEMA audit; CREATE TABLE audit.orders (id INT);"
+                  + afterInsert(
+                      Database.POSTGRESQL,
+                      "orders",
+                      "/* update orders */ RAISE DEBUG 'Never delete orders'; INSERT INTO audit.orders VALUES (NEW.id)"))
+          .spanner(ORDERS)
+          .cutOver()
+          .transact("INSERT INTO orders (id, item) VALUES (1, 1)");
+
+      assertThat(scenario.replicate().expect(0).err()).doesNotContain("Triggers or rules");
+      assertThat(scenario.shard().query("SELECT id FROM audit.orders")).containsExactly("1");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void addedRowsGoInTheOrderThatTheirKeysAllow(Database database) {
+    try (Scenario scenario = new Scenario(database)) {
+      scenario
+          .source(
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); CREATE TABLE bills (id INT PRIMARY KEY); CREATE TABLE parts (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES bills (id));"
+                  + afterInsert(
+                      database,
+                      "orders",
+                      "INSERT INTO bills VALUES (NEW.id); INSERT INTO parts VALUES (NEW.id)"))
+          .spanner(
+              ORDERS
+                  + "; CREATE TABLE bills (id INT64) PRIMARY KEY (id); CREATE TABLE parts (id INT64) PRIMARY KEY (id)")
+          .cutOver()
+          .transact("INSERT INTO orders (id, item) VALUES (1, 1)");
+
+      scenario.replicate().expect(0);
+
+      Comparisons.assertEqual(scenario, "orders", "bills", "parts");
+    }
+  }
+
+  @Test
+  void aLaterChunksTriggerSpoilsNoRowOfAnEarlierOne() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT, text TEXT);"
+                  + afterInsert(
+                      Database.POSTGRESQL,
+                      "orders",
+                      "UPDATE orders SET item = 0 WHERE id <> NEW.id"))
+          .spanner("CREATE TABLE orders (id INT64, item INT64, text STRING(MAX)) PRIMARY KEY (id)")
+          .cutOver()
+          .transact(
+              "INSERT INTO orders (id, item, text) SELECT n, n, REPEAT('x', 600000) FROM UNNEST([1, 2, 3]) n");
+
+      scenario.replicate().expect(0);
+
+      Comparisons.assertSame(scenario, "SELECT id, item FROM orders");
+    }
+  }
+
+  @Test
+  void aCascadeIsJudgedAsItsKeyCompares() {
+    try (Scenario scenario = new Scenario(Database.MYSQL)) {
+      scenario
+          .source(
+"""
+CREATE TABLE items (id INT PRIMARY KEY, code VARCHAR(9) UNIQUE);
+CREATE TABLE orders (id INT PRIMARY KEY, code VARCHAR(9), mine VARCHAR(9),
+  FOREIGN KEY (code) REFERENCES items (code) ON UPDATE CASCADE, FOREIGN KEY (mine) REFERENCES items (code) ON UPDATE CASCADE);
+INSERT INTO items VALUES (1, 'a'), (2, 'b'); INSERT INTO orders VALUES (1, 'A', 'b')""")
+          .spanner(
+              "CREATE TABLE items (id INT64, code STRING(9)) PRIMARY KEY (id); CREATE TABLE orders (id INT64, code STRING(9)) PRIMARY KEY (id)")
+          .run("copy")
+          .expect(0);
+      scenario.cutOver().transact("UPDATE items SET code = CONCAT(code, '2') WHERE true");
+
+      assertThat(scenario.replicate().expect(3).number("rejected")).isEqualTo(1);
+
+      assertThat(scenario.shard().query("SELECT * FROM orders")).containsExactly("1,A,b2");
+    }
+  }
 }

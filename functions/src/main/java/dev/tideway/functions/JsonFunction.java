@@ -29,7 +29,7 @@ abstract class JsonFunction<T> implements HttpFunction {
   /** As much as Cloud Tasks sends, and more than a workflow can hold. */
   static final int MAX_CALL_BYTES = 1 << 20;
 
-  /** A workflow must hold the answer within 512 KB. */
+  /** A workflow must hold the answer within 512 KB, and a log entry has 256. */
   private static final int MAX_PROBLEM_LENGTH = 2000;
 
   private static final int MAX_PROBLEMS = 100;
@@ -51,15 +51,13 @@ abstract class JsonFunction<T> implements HttpFunction {
     try {
       answer = handle(parse(request));
     } catch (PreflightException e) {
-      LOG.error("Refused: {}", e.getMessage());
-      answer = failure(response, 400, e.problems());
+      List<String> problems = shortened(e.problems());
+      LOG.error("Refused: {}", String.join("\n", problems));
+      answer = failure(response, 400, problems);
     } catch (TidewayException e) {
-      LOG.error("Failed: {}", e.getMessage());
-      answer =
-          failure(
-              response,
-              e instanceof OutageException ? 503 : 500,
-              List.of(TidewayException.describe(e)));
+      List<String> problems = shortened(List.of(TidewayException.describe(e)));
+      LOG.error("Failed: {}", problems.get(0));
+      answer = failure(response, e instanceof OutageException ? 503 : 500, problems);
     }
     response.setContentType("application/json");
     response.getOutputStream().write(Json.write(answer).getBytes(UTF_8));
@@ -97,11 +95,13 @@ abstract class JsonFunction<T> implements HttpFunction {
 
   private static Object failure(HttpResponse response, int status, List<String> problems) {
     response.setStatusCode(status);
-    return Map.of(
-        "problems",
-        problems.stream()
-            .limit(MAX_PROBLEMS)
-            .map(problem -> Ascii.truncate(problem, MAX_PROBLEM_LENGTH, "..."))
-            .toList());
+    return Map.of("problems", problems);
+  }
+
+  private static List<String> shortened(List<String> problems) {
+    return problems.stream()
+        .limit(MAX_PROBLEMS)
+        .map(problem -> Ascii.truncate(problem, MAX_PROBLEM_LENGTH, "..."))
+        .toList();
   }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
-import dev.tideway.core.Threads;
 import dev.tideway.core.plugin.Transformer;
 import dev.tideway.core.schema.ColumnMapping;
 import dev.tideway.core.schema.SchemaMapping;
@@ -107,18 +106,23 @@ public final class CopyPreflight implements Plan {
     return List.copyOf(selection.leftOut);
   }
 
-  /** The tables to be copied that have rows in Spanner. */
-  public List<String> filledTables() {
-    return Threads.mapInParallel(
-            selection.selected.keySet(),
-            table -> Optional.of(table).filter(migration.spanner()::hasRows))
-        .stream()
-        .flatMap(Optional::stream)
-        .toList();
+  /**
+   * Whether it may overwrite rows that Spanner had at some time: the tables of a run that began
+   * later and is resumed count as they were then.
+   */
+  public boolean mayOverwrite(Instant time) {
+    return resumedRunsStart()
+        .filter(start -> start.at().isAfter(time))
+        .map(start -> !start.filled().isEmpty())
+        .orElseGet(this::findsRows);
   }
 
-  /** When the unfinished run began that this copy would resume. */
-  public Optional<Instant> resumedRunsStart() {
+  private boolean findsRows() {
+    return !migration.spanner().withRows(selection.selected.keySet()).isEmpty();
+  }
+
+  /** Of the unfinished run that this copy would resume. */
+  private Optional<Ledger.Start> resumedRunsStart() {
     return migration.settings().get(Catalog.RESTART)
         ? Optional.empty()
         : migration
@@ -126,14 +130,14 @@ public final class CopyPreflight implements Plan {
             .read(
                 view ->
                     Planning.unfinishedRun(view, Planning.jobOf(migration))
-                        .map(run -> new Ledger(run).load(view).start().at()));
+                        .map(run -> new Ledger(run).load(view).start()));
   }
 
   /** Deleting would be wrong: the rows may be another source's, or the application's. */
   private void warnOfEarlierCopy() {
     if (LastCopy.end(migration.metadata(), migration.settings()).isPresent()
         && resumedRunsStart().isEmpty()
-        && !filledTables().isEmpty()) {
+        && findsRows()) {
       findings.warn(
           "Spanner has rows from an earlier copy, and a copy deletes none. To remove those that the source no longer has, run tideway verify --repair=spanner.");
     }

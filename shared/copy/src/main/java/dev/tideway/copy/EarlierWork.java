@@ -49,11 +49,14 @@ final class EarlierWork {
             () ->
                 new Ledger.Start(
                     migration.spanner().now(),
-                    planned.stream()
-                        .flatMap(step -> step.deferred().keySet().stream())
-                        .distinct()
-                        .filter(migration.spanner()::hasRows)
-                        .collect(toSet())));
+                    migration.settings().onlyVerifies()
+                        ? Set.of()
+                        : migration
+                            .spanner()
+                            .withRows(
+                                planned.stream()
+                                    .flatMap(step -> step.tables().keySet().stream())
+                                    .collect(toSet()))));
   }
 
   /**

@@ -9,6 +9,7 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import dev.tideway.core.Json;
 import dev.tideway.core.plugin.CopyValues;
+import dev.tideway.core.replay.Letter;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.store.DeadLetter;
@@ -32,7 +33,8 @@ final class ChangeLetters {
   static final String SHARD = "shard";
 
   private static final String SOURCE_ONLY = "_metadata_source_only";
-  private static final String MOVED =
+  private static final String LEAVING = "_metadata_leaves_shard";
+  static final String MOVED =
       "The row has moved to another shard. The values that only the source has follow it when this letter is replayed";
 
   private ChangeLetters() {}
@@ -40,7 +42,13 @@ final class ChangeLetters {
   static DeadLetter of(MovedValues moved, String shard) {
     DeadLetter letter = of(moved.change(), shard, MOVED);
     letter.message().put(SOURCE_ONLY, moved.texts());
+    letter.message().remove(LEAVING);
     return letter;
+  }
+
+  /** Makes the letter of a refused move one that carries the row's values. */
+  static void carry(Letter letter, MovedValues moved) {
+    letter.amend(message -> message.putPOJO(SOURCE_ONLY, moved.texts()).remove(LEAVING));
   }
 
   /** What the letter of a change carries to its row's new shard. */
@@ -79,6 +87,9 @@ final class ChangeLetters {
     if (!shard.isEmpty()) {
       message.put(SHARD, shard);
     }
+    if (change.leavesItsShard()) {
+      message.put(LEAVING, true);
+    }
     message.put("isRetryRecord", false);
     message.put("_metadata_retry_count", 0);
     message.put("_metadata_historical_retry_count", 0);
@@ -114,7 +125,9 @@ final class ChangeLetters {
         table.name(),
         operation,
         keys.only(table.key()),
-        operation == Operation.DELETE ? Row.EMPTY : values,
+        operation != Operation.DELETE
+            ? values
+            : message.path(LEAVING).asBoolean() ? old : Row.EMPTY,
         old.columns().isEmpty() ? null : old);
   }
 

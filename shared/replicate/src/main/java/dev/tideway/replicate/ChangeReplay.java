@@ -232,6 +232,9 @@ public final class ChangeReplay implements Replayer {
     for (Change change : outcomes.filtered()) {
       subjects.get(change).forEach(letter -> letter.settle(Letter.Outcome.FILTERED));
     }
+    for (MovedValues moved : outcomes.departing()) {
+      subjects.get(moved.change()).forEach(letter -> ChangeLetters.carry(letter, moved));
+    }
     for (Rejection rejection : outcomes.rejections()) {
       subjects
           .get(rejection.change())

@@ -41,7 +41,8 @@ final class Departures {
   }
 
   private static boolean leavesValues(Write write) {
-    return write.change().leavesItsShard()
+    return write.isDelete()
+        && write.change().leavesItsShard()
         && !write.target().sourceOnly.isEmpty()
         && !write.target().isKeyless();
   }

@@ -2,6 +2,7 @@ package dev.tideway.replicate;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.source.SourceRow;
@@ -106,6 +107,6 @@ final class Folding {
     }
     Map<SourceColumn, @Nullable Object> later = new LinkedHashMap<>();
     Streams.forEachPair(next.row().columns().stream(), next.row().values().stream(), later::put);
-    return last.withRow(first.row().with(later));
+    return last.withRow(first.row().with(later), Sets.difference(first.carried(), later.keySet()));
   }
 }

@@ -32,6 +32,9 @@ final class Mending {
   final List<Rejection> rejections = new ArrayList<>();
   final List<Change> filtered = new ArrayList<>();
 
+  /** Of rows that stay in this shard until their letters hold these. */
+  final List<MovedValues> departing = new ArrayList<>();
+
   private final ShardLock shard;
   private final ShardViews.View view;
   private final ShardChooser chooser;
@@ -129,6 +132,9 @@ final class Mending {
         }
       }
     }
+    if (!here && !current.columns().isEmpty()) {
+      holdBackDeparture(change, writes.subList(first, writes.size()));
+    }
     if (living.isPresent() && !target.isKeyless()) {
       keepSourceOnlyValues(writes.subList(first, writes.size()), living.get().row());
       livingRows.put(change, new Write(change, target, false, living.get().row(), null));
@@ -160,10 +166,23 @@ final class Mending {
       writes.replaceAll(
           write ->
               write.target().equals(living.target()) && !write.isDelete() && write.key().equals(key)
-                  ? write.withRow(write.row().with(values))
+                  ? write.carrying(values)
                   : write);
     } catch (ValueException e) {
       rejections.add(new Rejection(change, String.valueOf(e.getMessage()), false));
+    }
+  }
+
+  /** A row that lives on in another shard is not deleted with values that only it has. */
+  private void holdBackDeparture(Change change, List<Write> own) {
+    Departures departures = new Departures(shard, own);
+    rejections.addAll(departures.rejections);
+    if (!departures.moved.isEmpty()) {
+      departing.addAll(departures.moved);
+      rejections.add(new Rejection(change, ChangeLetters.MOVED, true));
+    }
+    if (!departures.moved.isEmpty() || !departures.rejections.isEmpty()) {
+      own.clear();
     }
   }
 

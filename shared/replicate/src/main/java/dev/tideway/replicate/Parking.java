@@ -58,6 +58,10 @@ final class Parking {
           return;
         }
         SourceRow key = write.row().only(column -> table.key().contains(column.name()));
+        if (write.isDelete() && transaction.count(table, key) == 0) {
+          return;
+        }
+        Write staying = new Write(write.change(), write.target(), false, key, null);
         ShardTransaction.Writes parking =
             () -> {
               if (!transaction.changeOne(table, key, Optional.of(key.with(parked)))
@@ -66,7 +70,7 @@ final class Parking {
               }
             };
         transaction.attempt(
-            () -> TriggerEffects.undoing(transaction, write.target(), List.of(key), parking));
+            () -> TriggerEffects.undoing(transaction, write.target(), List.of(staying), parking));
         return;
       } catch (RowException e) {
         // That value is taken, or does not fit. The next is another.

@@ -42,9 +42,7 @@ final class Rekeying {
       }
       Write arrival = rest.next();
       try {
-        result.addAll(
-            List.of(
-                write, arrival.withRow(arrival.row().with(stored.of(write, lacking(arrival))))));
+        result.addAll(List.of(write, arrival.carrying(stored.of(write, lacking(arrival)))));
       } catch (RowException e) {
         rejections.add(new Rejection(arrival, e));
       }
@@ -60,8 +58,7 @@ final class Rekeying {
    * The arrival, with what the row under {@code from}'s key has and the transformer has not given.
    */
   static Write carry(ShardLock shard, Write from, Write arrival) throws RowException {
-    return arrival.withRow(
-        arrival.row().with(SourceOnlyValues.read(shard, from, lacking(arrival))));
+    return arrival.carrying(SourceOnlyValues.read(shard, from, lacking(arrival)));
   }
 
   private static List<SourceColumn> lacking(Write arrival) {

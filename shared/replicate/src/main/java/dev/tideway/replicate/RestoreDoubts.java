@@ -85,7 +85,7 @@ public final class RestoreDoubts {
     return doubts;
   }
 
-  List<String> shardsInDoubt(Shards shards) {
+  public List<String> shardsInDoubt(Shards shards) {
     return find(shards).stream().map(Doubt::shard).toList();
   }
 

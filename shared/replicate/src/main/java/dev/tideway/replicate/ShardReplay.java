@@ -42,7 +42,7 @@ final class ShardReplay {
   private final Map<String, String> unreachable = new ConcurrentHashMap<>();
 
   /** What came of one shard's changes. Those that it does not name were applied. */
-  record Outcomes(List<Rejection> rejections, List<Change> filtered) {}
+  record Outcomes(List<Rejection> rejections, List<Change> filtered, List<MovedValues> departing) {}
 
   ShardReplay(Migration migration, ShardChooser chooser, Versions versions, Epoch epoch) {
     this.settings = migration.settings();
@@ -72,7 +72,7 @@ final class ShardReplay {
         }
       }
     }
-    return new Outcomes(waiting(changes, trouble), List.of());
+    return new Outcomes(waiting(changes, trouble), List.of(), List.of());
   }
 
   private static List<Rejection> waiting(Collection<Change> changes, String cause) {
@@ -91,11 +91,12 @@ final class ShardReplay {
       if (changes.size() == 1) {
         throw e;
       }
-      Outcomes both = new Outcomes(new ArrayList<>(), new ArrayList<>());
+      Outcomes both = new Outcomes(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
       for (List<Change> half : Halving.halves(changes)) {
         Outcomes own = lockAndMend(view, half, arriving);
         both.rejections().addAll(own.rejections());
         both.filtered().addAll(own.filtered());
+        both.departing().addAll(own.departing());
       }
       return both;
     }
@@ -160,6 +161,6 @@ final class ShardReplay {
     } else {
       lock.commit(Optional.empty());
     }
-    return new Outcomes(rejections, mending.filtered);
+    return new Outcomes(rejections, mending.filtered, mending.departing);
   }
 }

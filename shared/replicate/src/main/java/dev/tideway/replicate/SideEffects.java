@@ -2,7 +2,7 @@ package dev.tideway.replicate;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
@@ -14,7 +14,6 @@ import dev.tideway.core.source.ShardTransaction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -25,7 +24,7 @@ final class SideEffects {
   private final Map<String, TableMapping> replicated = new HashMap<>();
   private final ListMultimap<String, ShardTransaction.Referrer> referrers =
       ArrayListMultimap.create();
-  private final ListMultimap<String, SourceTable> byFoldedName;
+  private final Map<String, SourceTable> tables;
 
   SideEffects(SchemaMapping mapping) {
     mapping.tables().forEach(table -> replicated.put(table.source().name(), table));
@@ -37,9 +36,7 @@ final class SideEffects {
                   referrers.put(
                       key.parent(), new ShardTransaction.Referrer(table, key, Optional.empty())));
     }
-    byFoldedName =
-        Multimaps.index(
-            mapping.sourceTables(), table -> table.nameInSchema().toLowerCase(Locale.ROOT));
+    tables = Maps.uniqueIndex(mapping.sourceTables(), SourceTable::name);
   }
 
   List<ShardTransaction.Referrer> allOfDelete(SourceTable table) {
@@ -72,12 +69,18 @@ final class SideEffects {
   /** A key is never updated: its row is deleted and inserted. */
   List<ShardTransaction.Referrer> ofUpdate(SourceTable table) {
     return referrers.get(table.name()).stream()
-        .filter(
-            child -> child.key().followsUpdates() && replicated.containsKey(child.table().name()))
+        .filter(child -> child.key().followsUpdates() && isReplicated(child))
         .filter(
             child ->
                 !table.key().isEmpty() && !table.key().containsAll(child.key().parentColumns()))
         .toList();
+  }
+
+  private boolean isReplicated(ShardTransaction.Referrer child) {
+    TableMapping mapping = replicated.get(child.table().name());
+    return mapping != null
+        && child.key().columns().stream()
+            .anyMatch(column -> mapping.bySourceName(column).isPresent());
   }
 
   List<TriggerEffects.Reached> ofTriggers(SourceTable table) {
@@ -92,7 +95,7 @@ final class SideEffects {
   private List<SourceTable> writtenBy(SourceTable table) {
     return table.triggerTargets().stream()
         .sorted()
-        .flatMap(name -> byFoldedName.get(name.toLowerCase(Locale.ROOT)).stream())
+        .flatMap(name -> Stream.ofNullable(tables.get(name)))
         .toList();
   }
 }

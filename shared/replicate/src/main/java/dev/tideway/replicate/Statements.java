@@ -1,6 +1,5 @@
 package dev.tideway.replicate;
 
-import com.google.common.collect.Lists;
 import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.SourceRow;
@@ -27,8 +26,7 @@ final class Statements {
       }
     }
     for (List<Write> run : runs) {
-      TriggerEffects.undoing(
-          transaction, run.get(0).target(), Lists.transform(run, Write::row), () -> sendAlike(run));
+      TriggerEffects.undoing(transaction, run.get(0).target(), run, () -> sendAlike(run));
     }
   }
 
@@ -44,7 +42,7 @@ final class Statements {
       return;
     }
     if (!alike.get(0).isDelete()) {
-      transaction.upsert(target.table, rows);
+      transaction.upsert(target.table, rows, alike.get(0).carried());
     } else if (!target.isKeyless()) {
       transaction.delete(
           target.table, rows, alike.get(0).leavesItsKey() ? target.allCascades : target.cascades);
@@ -75,7 +73,8 @@ final class Statements {
         && first.isDelete() == second.isDelete()
         && (first.isDelete()
             ? first.leavesItsKey() == second.leavesItsKey()
-            : first.row().columns().equals(second.row().columns()));
+            : first.row().columns().equals(second.row().columns())
+                && first.carried().equals(second.carried()));
   }
 
   static List<List<Write>> runs(List<Write> writes, BiPredicate<Write, Write> together) {

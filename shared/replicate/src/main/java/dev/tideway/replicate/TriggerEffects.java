@@ -3,7 +3,10 @@ package dev.tideway.replicate;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
@@ -14,7 +17,9 @@ import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.RowKey;
 import dev.tideway.core.value.ValueException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -37,17 +42,19 @@ final class TriggerEffects {
    */
   record Reached(TableMapping mapping, boolean cascades) {}
 
+  private record Step(SourceTable table, ShardTransaction.Writes writes) {}
+
   private final ShardTransaction transaction;
   private final Target cause;
   private final Reached reached;
   private final SourceTable table;
   private final List<SourceColumn> columns;
   private final Set<SourceColumn> replicated;
-  private final Set<RowKey> written;
+  private final Map<RowKey, Write> written = new HashMap<>();
   private final ListMultimap<RowKey, SourceRow> before;
 
   private TriggerEffects(
-      ShardTransaction transaction, Target cause, Reached reached, List<SourceRow> own)
+      ShardTransaction transaction, Target cause, Reached reached, List<Write> own)
       throws RowException {
     this.transaction = transaction;
     this.cause = cause;
@@ -67,10 +74,9 @@ final class TriggerEffects {
                     table.key().contains(column.name())
                         || reached.mapping().bySourceName(column.name()).isPresent())
             .collect(toSet());
-    this.written =
-        table.equals(cause.table)
-            ? own.stream().map(row -> row.key(table)).collect(toSet())
-            : Set.of();
+    if (table.equals(cause.table)) {
+      own.forEach(write -> written.put(write.key(), write));
+    }
     this.before = read();
   }
 
@@ -92,13 +98,11 @@ final class TriggerEffects {
   }
 
   /**
-   * Runs writes of the rows {@code own} of one table. On an objection the caller must roll back.
+   * Runs {@code writes}, which make those in {@code own}, all to one table. On an objection the
+   * caller must roll back.
    */
   static void undoing(
-      ShardTransaction transaction,
-      Target target,
-      List<SourceRow> own,
-      ShardTransaction.Writes writes)
+      ShardTransaction transaction, Target target, List<Write> own, ShardTransaction.Writes writes)
       throws RowException {
     List<TriggerEffects> tables = new ArrayList<>();
     for (Reached reached : target.triggerTargets) {
@@ -106,18 +110,41 @@ final class TriggerEffects {
     }
     writes.run();
     for (int round = 0; round < ROUNDS; round++) {
-      boolean changed = false;
+      List<Step> steps = new ArrayList<>();
       for (TriggerEffects table : tables) {
-        changed |= table.undo();
+        steps.addAll(table.stepsBack());
       }
-      if (!changed) {
+      if (steps.isEmpty()) {
         return;
       }
+      take(transaction, target, steps);
     }
     throw new RowException(
         "Triggers of %s keep changing other replicated rows. Drop them"
             .formatted(target.table.name()),
         false);
+  }
+
+  /** Foreign and unique keys decide the order, so a step that is refused waits for the others. */
+  private static void take(ShardTransaction transaction, Target cause, List<Step> steps)
+      throws RowException {
+    List<Step> refused = new ArrayList<>();
+    for (Step step : steps) {
+      try {
+        transaction.attempt(step.writes);
+      } catch (RowException e) {
+        refused.add(step);
+        if (refused.size() == steps.size()) {
+          throw new RowException(
+              "Triggers of %s change rows of %s that Spanner has not changed, and that cannot be undone: %s"
+                  .formatted(cause.table.name(), step.table.name(), e.getMessage()),
+              true);
+        }
+      }
+    }
+    if (!refused.isEmpty()) {
+      take(transaction, cause, refused);
+    }
   }
 
   /** By key or, without one, by all that Spanner has of them. */
@@ -130,7 +157,7 @@ final class TriggerEffects {
             .orElseThrow(() -> new ShardSchema.MismatchException(refusal(cause, table)))) {
       rows.put(table.key().isEmpty() ? shared(row).asKey() : row.key(table), row);
     }
-    written.forEach(rows::removeAll);
+
     return rows;
   }
 
@@ -138,64 +165,93 @@ final class TriggerEffects {
     return row.only(replicated::contains);
   }
 
-  /** False when the table is as it was. What only the source has keeps the triggers' values. */
-  private boolean undo() throws RowException {
+  /**
+   * Empty when the table is as it should be. What only the source has keeps the triggers' values.
+   */
+  private List<Step> stepsBack() throws RowException {
     ListMultimap<RowKey, SourceRow> after = read();
     List<SourceRow> added = new ArrayList<>();
     List<SourceRow> changed = new ArrayList<>();
     List<SourceRow> deleted = new ArrayList<>();
-    for (RowKey key : Sets.union(before.keySet(), after.keySet())) {
+    List<SourceRow> spoilt = new ArrayList<>();
+    for (RowKey key : Sets.union(Sets.union(before.keySet(), after.keySet()), written.keySet())) {
       List<SourceRow> was = before.get(key);
       List<SourceRow> is = after.get(key);
-      if (is.size() != was.size()) {
-        is.stream().skip(was.size()).forEach(added::add);
-        was.stream().skip(is.size()).forEach(deleted::add);
-      } else if (!was.get(0).asKey().equals(is.get(0).asKey())
-          && !shared(was.get(0)).asKey().equals(shared(is.get(0)).asKey())) {
+      Write own = written.get(key);
+      if (own != null) {
+        if (own.isDelete()) {
+          added.addAll(is);
+        } else if (!holds(is, shared(own.row()))) {
+          spoilt.add(own.row());
+        }
+      } else if (is.size() != was.size()) {
+        added.addAll(surplus(is, was));
+        deleted.addAll(surplus(was, is));
+      } else if (!shared(was.get(0)).asKey().equals(shared(is.get(0)).asKey())) {
         changed.add(shared(was.get(0)));
       }
     }
-    try {
-      remove(added);
-      write(changed);
-      requireRestorable(deleted);
-      write(deleted);
-    } catch (RowException | ValueException e) {
-      throw new RowException(
-          "Triggers of %s change rows of %s that Spanner has not changed, and that cannot be undone: %s"
-              .formatted(cause.table.name(), table.name(), e.getMessage()),
-          true);
+    List<Step> steps = new ArrayList<>();
+    if (!added.isEmpty()) {
+      steps.add(new Step(table, () -> remove(added)));
     }
-    return !(added.isEmpty() && changed.isEmpty() && deleted.isEmpty());
+    if (!deleted.isEmpty()) {
+      steps.add(new Step(table, () -> restore(deleted)));
+    }
+    if (!changed.isEmpty()) {
+      steps.add(new Step(table, () -> write(changed)));
+    }
+    if (!spoilt.isEmpty()) {
+      steps.add(
+          new Step(table, () -> transaction.upsert(table, spoilt, Set.copyOf(cause.sourceOnly))));
+    }
+    return steps;
+  }
+
+  /** The database may spell a written value its own way. */
+  private boolean holds(List<SourceRow> stored, SourceRow row) throws RowException {
+    return !stored.isEmpty() && (stored.get(0).includes(row) || transaction.count(table, row) > 0);
+  }
+
+  /** Rows that Spanner cannot tell apart may differ in what only the source has. */
+  private static List<SourceRow> surplus(List<SourceRow> more, List<SourceRow> fewer) {
+    Multiset<RowKey> common = HashMultiset.create(Lists.transform(fewer, SourceRow::asKey));
+    return more.stream()
+        .filter(row -> !common.remove(row.asKey()))
+        .limit(Math.max(0, more.size() - fewer.size()))
+        .toList();
   }
 
   private void remove(List<SourceRow> rows) throws RowException {
-    if (table.key().isEmpty()) {
-      for (SourceRow row : rows) {
-        transaction.changeOne(table, shared(row), Optional.empty());
-      }
-    } else if (!rows.isEmpty()) {
+    if (!table.key().isEmpty()) {
       transaction.delete(table, rows, List.of());
+      return;
     }
-  }
-
-  private void requireRestorable(List<SourceRow> deleted) throws ValueException {
-    if (!deleted.isEmpty()
-        && (reached.cascades()
-            || table.columns().stream()
-                .anyMatch(column -> !column.generated() && !columns.contains(column)))) {
-      throw new ValueException("what went with the deleted rows is unknown");
-    }
-  }
-
-  private void write(List<SourceRow> rows) throws RowException, ValueException {
     for (SourceRow row : rows) {
-      for (SourceColumn column : row.columns()) {
-        var unused = column.fitStored(row.get(column));
+      transaction.changeOne(
+          table, before.containsKey(shared(row).asKey()) ? row : shared(row), Optional.empty());
+    }
+  }
+
+  private void restore(List<SourceRow> deleted) throws RowException {
+    if (reached.cascades()
+        || table.columns().stream()
+            .anyMatch(column -> !column.generated() && !columns.contains(column))) {
+      throw new RowException("what went with the deleted rows is unknown", true);
+    }
+    write(deleted);
+  }
+
+  private void write(List<SourceRow> rows) throws RowException {
+    try {
+      for (SourceRow row : rows) {
+        for (SourceColumn column : row.columns()) {
+          var unused = column.fitStored(row.get(column));
+        }
       }
+    } catch (ValueException e) {
+      throw new RowException(String.valueOf(e.getMessage()), true);
     }
-    if (!rows.isEmpty()) {
-      transaction.upsert(table, rows);
-    }
+    transaction.upsert(table, rows, Sets.difference(Set.copyOf(columns), replicated));
   }
 }

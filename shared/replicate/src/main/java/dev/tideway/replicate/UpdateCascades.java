@@ -7,11 +7,10 @@ import dev.tideway.core.source.RowException;
 import dev.tideway.core.source.ShardTransaction;
 import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.RowKey;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps an ON UPDATE CASCADE, or SET NULL, from changing rows that Spanner has not changed. */
 final class UpdateCascades {
@@ -45,21 +44,14 @@ final class UpdateCascades {
       List<Write> all)
       throws RowException {
     SourceTable child = referrer.table();
-    List<@Nullable Object> oldValues = new ArrayList<>();
-    referrer.key().parentColumns().forEach(name -> oldValues.add(old.get(parent.column(name))));
-    SourceRow reference =
-        new SourceRow(Lists.transform(referrer.key().columns(), child::column), oldValues);
-    long followers = oldValues.contains(null) ? 0 : transaction.count(child, reference);
     // Within one table, a row may be written before the cascade reaches it.
-    if (followers > 0 && !child.key().isEmpty() && !child.equals(parent)) {
-      List<SourceRow> written =
-          all.stream().filter(write -> write.target().table.equals(child)).map(Write::row).toList();
-      followers -=
-          transaction.lock(child, withKey(child, reference.columns()), written).values().stream()
-              .filter(row -> row.includes(reference))
-              .count();
+    Map<RowKey, SourceRow> written = new HashMap<>();
+    if (!child.key().isEmpty() && !child.equals(parent)) {
+      all.stream()
+          .filter(write -> write.target().table.equals(child))
+          .forEach(write -> written.put(write.key(), write.row()));
     }
-    if (followers > 0) {
+    if (transaction.countReferrers(parent, old, referrer, List.copyOf(written.values())) > 0) {
       throw new RowException(
           "Rows of %s that Spanner has not changed refer to this row's earlier values, and %s would cascade onto them"
               .formatted(child.name(), referrer.key().name()),

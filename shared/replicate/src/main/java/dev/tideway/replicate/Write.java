@@ -1,9 +1,13 @@
 package dev.tideway.replicate;
 
+import com.google.common.collect.Sets;
+import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.source.SourceRow;
 import dev.tideway.core.value.RowKey;
 import dev.tideway.spanner.stream.Operation;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,13 +16,25 @@ import org.jspecify.annotations.Nullable;
  * @param row what to write or, for a delete, what identifies the row
  * @param owners what identifies the rows that it may replace; null when the row with its key is
  *     surely its own
+ * @param carried the columns that only the source has, whose values come from the row's earlier key
+ *     or shard
  */
 record Write(
     Change change,
     Target target,
     boolean isDelete,
     SourceRow row,
-    @Nullable List<SourceRow> owners) {
+    @Nullable List<SourceRow> owners,
+    Set<SourceColumn> carried) {
+  Write(
+      Change change,
+      Target target,
+      boolean isDelete,
+      SourceRow row,
+      @Nullable List<SourceRow> owners) {
+    this(change, target, isDelete, row, owners, Set.of());
+  }
+
   /** Tells the rows of Spanner apart. */
   record SpannerRowId(Target target, List<?> key) {}
 
@@ -36,10 +52,15 @@ record Write(
   }
 
   Write withOwners(@Nullable List<SourceRow> others) {
-    return new Write(change, target, isDelete, row, others);
+    return new Write(change, target, isDelete, row, others, carried);
   }
 
-  Write withRow(SourceRow other) {
-    return new Write(change, target, isDelete, other, owners);
+  Write withRow(SourceRow other, Set<SourceColumn> carriedToo) {
+    return new Write(
+        change, target, isDelete, other, owners, Sets.union(carried, carriedToo).immutableCopy());
+  }
+
+  Write carrying(Map<SourceColumn, @Nullable Object> values) {
+    return withRow(row.with(values), values.keySet());
   }
 }

@@ -19,15 +19,19 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
 import dev.tideway.core.OutageException;
+import dev.tideway.core.Threads;
 import dev.tideway.core.TidewayException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -276,5 +280,12 @@ public final class SpannerDatabase {
   public boolean hasRows(String table) {
     Query any = new Query("SELECT 1 FROM " + dialect().quote(table) + " LIMIT 1");
     return !read(reads -> reads.query(any)).isEmpty();
+  }
+
+  /** Those of some tables that are not empty. */
+  public Set<String> withRows(Collection<String> tables) {
+    return Threads.mapInParallel(tables, table -> Optional.of(table).filter(this::hasRows)).stream()
+        .flatMap(Optional::stream)
+        .collect(Collectors.toSet());
   }
 }

@@ -9,6 +9,7 @@ import dev.tideway.core.settings.Settings;
 import dev.tideway.replicate.Epoch;
 import dev.tideway.replicate.LaterWrites;
 import dev.tideway.replicate.ReplicationWatch;
+import dev.tideway.replicate.RestoreDoubts;
 import dev.tideway.replicate.ShardStatus;
 import dev.tideway.replicate.StreamState;
 import dev.tideway.spanner.Migration;
@@ -22,11 +23,12 @@ import java.util.stream.Stream;
 /** Keeps the source's values out of Spanner once the application writes there. */
 public final class Cutover {
   private final Migration migration;
+  private final Settings named;
   private final Optional<Epoch> epoch;
 
   public Cutover(Migration migration) {
     this.migration = migration;
-    Settings named = StreamState.namingItsStream(migration.metadata(), migration.settings());
+    this.named = StreamState.namingItsStream(migration.metadata(), migration.settings());
     this.epoch = new StreamState(migration.metadata(), named).epoch();
   }
 
@@ -48,10 +50,7 @@ public final class Cutover {
   Optional<String> objectionTo(CopyPreflight copy) {
     return epoch
         .filter(unused -> !migration.settings().get(CopySettings.INSERT_ONLY))
-        // A run that began after the cutover has passed here before, and has filled its tables
-        // since.
-        .filter(own -> copy.resumedRunsStart().filter(own.madeAt()::isBefore).isEmpty())
-        .filter(unused -> !copy.filledTables().isEmpty())
+        .filter(own -> copy.mayOverwrite(own.madeAt()))
         .flatMap(this::whySpannerIsNewer)
         .map(
             why ->
@@ -71,6 +70,11 @@ public final class Cutover {
     if (open.stream().anyMatch(shard -> shard.rejected() > 0)
         && (watch.hasDeadLetters() || own.hasLettersElsewhere())) {
       return Optional.of("the source has rejected some changes");
+    }
+    if (!new RestoreDoubts(migration.metadata(), named)
+        .shardsInDoubt(migration.shards())
+        .isEmpty()) {
+      return Optional.of("a shard may have been restored from a backup that lacks some");
     }
     Instant behind = Collections.min(Lists.transform(open, ShardStatus::currentThrough));
     LaterWrites writes = new LaterWrites(migration, own);

@@ -9,6 +9,7 @@ import com.google.common.collect.Comparators;
 import dev.tideway.core.Json;
 import dev.tideway.core.NewerFormatException;
 import dev.tideway.core.store.DeadLetter;
+import java.util.function.Consumer;
 
 /** One line of a dead-letter file, and what has come of trying it again. */
 public final class Letter {
@@ -36,6 +37,7 @@ public final class Letter {
   private final byte[] line;
   private Outcome outcome = Outcome.UNTRIED;
   private boolean edited;
+  private boolean amended;
   private String flaw = "This line is no dead letter";
 
   Letter(int lineNumber, byte[] line) {
@@ -84,6 +86,17 @@ public final class Letter {
     settle(curable ? Outcome.WAITING : Outcome.REJECTED);
     edited |= !cause().equals(cause);
     ((ObjectNode) json).put(CAUSE, cause);
+  }
+
+  /** Changes the message so that the next try gets further. */
+  public void amend(Consumer<ObjectNode> change) {
+    change.accept((ObjectNode) message());
+    edited = true;
+    amended = true;
+  }
+
+  boolean isAmended() {
+    return amended;
   }
 
   /**

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * Tries files of dead letters again. It goes round once more only for letters that waited for a row
- * that has since been applied.
+ * that has since been applied, or that were amended.
  */
 public final class Replay {
   private static final int MAX_ROUNDS = 50;
@@ -30,6 +30,7 @@ public final class Replay {
   private final DeadLetters deadLetters;
   private final int maxTries;
   private long givenUp;
+  private long amended;
   private final List<Replayer> replayers;
   private final Map<Letter.Outcome, Long> settled = new EnumMap<>(Letter.Outcome.class);
   private final Map<String, Left> left = new TreeMap<>();
@@ -63,14 +64,14 @@ public final class Replay {
   public Summary run(List<String> paths, BooleanSupplier stopping) {
     List<String> pending = paths;
     for (int round = 0; round < MAX_ROUNDS && !pending.isEmpty(); round++) {
-      long before = count(Letter.Outcome.APPLIED);
+      long before = progress();
       pending.stream()
           .takeWhile(path -> !stopping.getAsBoolean())
           .forEach(path -> retry(List.of(path)));
-      if (count(Letter.Outcome.APPLIED) == before) {
+      if (progress() == before) {
         retryTogether(stopping);
       }
-      pending = count(Letter.Outcome.APPLIED) == before ? List.of() : waitingFiles();
+      pending = progress() == before ? List.of() : waitingFiles();
     }
     return new Summary(
         count(Letter.Outcome.APPLIED),
@@ -82,6 +83,10 @@ public final class Replay {
             .flatMap(file -> file.problems().stream())
             .limit(MAX_LISTED)
             .toList());
+  }
+
+  private long progress() {
+    return count(Letter.Outcome.APPLIED) + amended;
   }
 
   private long count(Letter.Outcome outcome) {
@@ -144,6 +149,7 @@ public final class Replay {
       givenUp += hopeless.size();
     }
     file.save();
+    amended += file.letters().stream().filter(Letter::isAmended).count();
     file.letters().forEach(letter -> settled.merge(letter.outcome(), 1L, Long::sum));
     List<String> problems =
         Stream.of(Letter.Outcome.UNTRIED, Letter.Outcome.REJECTED, Letter.Outcome.WAITING)

@@ -9,8 +9,7 @@ import java.util.Set;
  * @param name preceded by its schema and a dot, unless that is the shard's own
  * @param schema empty for the shard's own
  * @param key the primary key, else a unique index of NOT NULL columns, else empty
- * @param triggerTargets the names, as they are spelled there, of the tables that its triggers write
- *     to
+ * @param triggerTargets the names of the tables that its triggers write to
  * @param partitionOf the table whose rows include its own; empty when there is none
  * @param estimatedRows a statistic, which may be far off
  * @param version changes whenever its definition does

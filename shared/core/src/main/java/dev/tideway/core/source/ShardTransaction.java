@@ -7,6 +7,7 @@ import dev.tideway.core.schema.SourceTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * One transaction on a shard, under its checkpoint's lock. A write touches only the row with
@@ -19,6 +20,12 @@ public non-sealed interface ShardTransaction extends ShardLock {
    * Inserts or updates rows of one shape with distinct keys. In a table without a key it inserts.
    */
   void upsert(SourceTable table, List<SourceRow> rows) throws RowException;
+
+  /** The same, but the {@code yielding} columns keep a value that a trigger insists on. */
+  default void upsert(SourceTable table, List<SourceRow> rows, Set<SourceColumn> yielding)
+      throws RowException {
+    upsert(table, rows);
+  }
 
   /** Deletes by key, unless a row still refers to one of them through a key in {@code guarded}. */
   void delete(SourceTable table, List<SourceRow> keys, List<Referrer> guarded) throws RowException;
@@ -45,6 +52,16 @@ public non-sealed interface ShardTransaction extends ShardLock {
       SourceTable table, List<SourceColumn> columns, int maxRows, long maxBytes)
       throws RowException {
     throw new UnsupportedOperationException("This database has no triggers");
+  }
+
+  /**
+   * How many rows refer to the row with a key, as their foreign key compares, but for those with
+   * the keys in {@code except}. Only a database whose updates cascade is asked.
+   */
+  default long countReferrers(
+      SourceTable table, SourceRow key, Referrer referrer, List<SourceRow> except)
+      throws RowException {
+    throw new UnsupportedOperationException("This database's updates do not cascade");
   }
 
   /** Runs writes under a savepoint: if the shard objects to a row, none of them remains. */

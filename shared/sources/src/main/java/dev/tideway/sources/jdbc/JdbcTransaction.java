@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A writer's transaction on a SQL shard. */
@@ -63,13 +64,19 @@ final class JdbcTransaction implements ShardTransaction {
 
   @Override
   public void upsert(SourceTable table, List<SourceRow> rows) throws RowException {
+    upsert(table, rows, Set.of());
+  }
+
+  @Override
+  public void upsert(SourceTable table, List<SourceRow> rows, Set<SourceColumn> yielding)
+      throws RowException {
     if (unchecked != null) {
       unchecked.upserted(table, rows);
     }
     on(
         table,
         writer -> {
-          writer.upsert(rows);
+          writer.upsert(rows, yielding);
           return rows;
         });
   }
@@ -111,6 +118,13 @@ final class JdbcTransaction implements ShardTransaction {
           writer.requireUnreferred(values, guarded);
           return values;
         });
+  }
+
+  @Override
+  public long countReferrers(
+      SourceTable table, SourceRow key, Referrer referrer, List<SourceRow> except)
+      throws RowException {
+    return on(table, writer -> writer.countReferrers(key, referrer, except));
   }
 
   @Override

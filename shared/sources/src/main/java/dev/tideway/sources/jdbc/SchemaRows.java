@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 
 /** What a catalog says about a schema, in the rows that {@link SchemaQueries} describes. */
 public record SchemaRows(
@@ -28,9 +27,6 @@ public record SchemaRows(
     List<CatalogRow> indexes,
     List<CatalogRow> foreignKeys,
     List<CatalogRow> triggers) {
-  private static final Pattern WRITTEN_TABLE =
-      Pattern.compile(
-          "(?i)\\b(?:insert|replace|merge|update|delete|truncate)\\s+(?=(?:(?:into|from|table|only|ignore|low_priority)\\s+)*(?:[`\"\\[]?\\w+[`\"\\]]?\\.)?[`\"\\[]?(\\w+))");
 
   private static final ImmutableList<String> OPTIONAL =
       ImmutableList.of(
@@ -42,7 +38,8 @@ public record SchemaRows(
           "outside_keys",
           "insert_only",
           "is_deferrable",
-          "update_rule");
+          "update_rule",
+          "routine_name");
 
   public List<SourceTable> describe(
       Map<String, String> versions,
@@ -51,7 +48,7 @@ public record SchemaRows(
     var columnRows = CatalogQuery.group(completed(columns), "table_name");
     var keyRows = CatalogQuery.group(completed(indexes), "table_name");
     var referenceRows = CatalogQuery.group(completed(foreignKeys), "table_name");
-    var triggerRows = CatalogQuery.group(triggers, "table_name");
+    Triggers code = new Triggers(completed(triggers), completed(tables));
     List<SourceTable> found = new ArrayList<>();
     for (CatalogRow table : completed(tables)) {
       String name = table.text("table_name");
@@ -61,7 +58,7 @@ public record SchemaRows(
               .toList();
       var keys = byKey(keyRows, name);
       List<CatalogRow> key = chooseKey(keys, described).orElse(List.of());
-      List<String> bodies = texts(triggerRows.getOrDefault(name, List.of()), "body");
+
       Map<SourceTable.Trait, Boolean> traits =
           Map.of(
               SourceTable.Trait.NO_TRANSACTIONS,
@@ -71,7 +68,7 @@ public record SchemaRows(
               SourceTable.Trait.HIDDEN_TRIGGERS,
               table.flag("hidden_triggers"),
               SourceTable.Trait.TRIGGERS,
-              !bodies.isEmpty(),
+              code.areOn(name),
               SourceTable.Trait.UNSEEN_CONSTRAINTS,
               table.flag("outside_keys")
                   || keys.stream()
@@ -94,10 +91,7 @@ public record SchemaRows(
                   .toList(),
               byKey(referenceRows, name).stream().map(SchemaRows::foreignKey).toList(),
               Set.copyOf(Maps.filterValues(traits, Boolean.TRUE::equals).keySet()),
-              bodies.stream()
-                  .flatMap(body -> WRITTEN_TABLE.matcher(body).results())
-                  .map(written -> written.group(1))
-                  .collect(toSet()),
+              code.writtenFrom(name),
               table.text("partition_of"),
               Math.max(0, table.number("estimated_rows")),
               versions.getOrDefault(name, ""),

@@ -217,6 +217,23 @@ record TableSql(WritableDialect dialect, SourceTable table) {
     return sql.append(exactly(values, sql) + ") p" + joins("p", referrer));
   }
 
+  /** Counts the rows that refer to this one: all, or those {@code among} some. */
+  Sql countReferrers(SourceRow key, ShardTransaction.Referrer referrer, List<SourceRow> among) {
+    Sql sql =
+        whereKeyIn(
+            new Sql(
+                "SELECT COUNT(*) FROM %s p JOIN %s c ON %s"
+                    .formatted(
+                        dialect.rowsOf(table),
+                        dialect.rowsOf(referrer.table()),
+                        link("c", "p", referrer.key()))),
+            "p.",
+            List.of(key));
+    return among.isEmpty()
+        ? sql
+        : sql.append(" AND ").appendIn(dialect, "c.", referrer.table().keyColumns(), arrays(among));
+  }
+
   private String joins(String parent, ShardTransaction.Referrer referrer) {
     String child = parent + "c";
     String others =

@@ -53,7 +53,7 @@ final class TableWriter {
         table.keyColumns().stream().map(JdbcType::of).allMatch(JdbcType::comparesExactly);
   }
 
-  void upsert(List<SourceRow> rows) throws SQLException, RowException {
+  void upsert(List<SourceRow> rows, Set<SourceColumn> yielding) throws SQLException, RowException {
     List<SourceColumn> columns = rows.get(0).columns();
     boolean generatedKey = table.keyColumns().stream().anyMatch(SourceColumn::generated);
     // An upsert begins as an insert: it runs that one's triggers, and needs all of its values.
@@ -95,7 +95,7 @@ final class TableWriter {
           || isRespelled(columns)
           || columns.stream()
               .anyMatch(column -> column.insertOnly() && !table.key().contains(column.name()))) {
-        restoreValues(chunk);
+        restoreValues(chunk, yielding);
       }
     }
   }
@@ -131,7 +131,8 @@ final class TableWriter {
    * A trigger has run once, as for any writer. Where it changed a value, that is written again,
    * past the triggers if need be.
    */
-  private void restoreValues(List<SourceRow> rows) throws SQLException, RowException {
+  private void restoreValues(List<SourceRow> rows, Set<SourceColumn> yielding)
+      throws SQLException, RowException {
     List<SourceRow> wrong = differing(rows);
     if (!wrong.isEmpty() && !table.key().isEmpty()) {
       List<SourceRow> again = wrong;
@@ -139,7 +140,11 @@ final class TableWriter {
           || !switches.runWithout(dialect.triggers().get(), () -> update(again))) {
         update(again);
       }
-      wrong = differing(again);
+      wrong =
+          differing(
+              again.stream()
+                  .map(row -> row.only(column -> !(mayChangeValues() && yielding.contains(column))))
+                  .toList());
     }
     if (!wrong.isEmpty() && !mayChangeValues() && isRespelled(rows.get(0).columns())) {
       throw new RowException(
@@ -238,8 +243,21 @@ final class TableWriter {
   }
 
   long count(SourceRow values) throws SQLException, RowException {
-    return (Long)
-        requireNonNull(sql.count(values).query(prepared, List.of(CommonTypes.INTEGER)).get(0)[0]);
+    return number(sql.count(values));
+  }
+
+  long countReferrers(SourceRow key, ShardTransaction.Referrer referrer, List<SourceRow> except)
+      throws SQLException {
+    long count = number(sql.countReferrers(key, referrer, List.of()));
+    for (List<SourceRow> chunk :
+        chunks(except, dialect.maxKeys(Math.max(1, referrer.table().key().size())))) {
+      count -= number(sql.countReferrers(key, referrer, chunk));
+    }
+    return count;
+  }
+
+  private long number(Sql query) throws SQLException {
+    return (Long) requireNonNull(query.query(prepared, List.of(CommonTypes.INTEGER)).get(0)[0]);
   }
 
   boolean changeOne(SourceRow values, Optional<SourceRow> changes)
@@ -253,7 +271,7 @@ final class TableWriter {
         && (mayChangeValues()
             || isRespelled(changes.get().columns())
             || changes.get().columns().stream().anyMatch(SourceColumn::insertOnly))) {
-      restoreValues(List.of(changes.get()));
+      restoreValues(List.of(changes.get()), Set.of());
     }
     return found;
   }

@@ -59,13 +59,10 @@ final class MySqlCatalog {
       ORDER BY k.constraint_name, k.ordinal_position
       """,
           """
-      WITH RECURSIVE code (table_name, body) AS (
-        SELECT event_object_table, CONVERT(action_statement USING utf8mb4)
-        FROM information_schema.triggers WHERE event_object_schema = ?
-        UNION SELECT c.table_name, CONVERT(r.routine_definition USING utf8mb4)
-        FROM code c JOIN information_schema.routines r ON r.routine_schema = DATABASE()
-          AND REGEXP_LIKE(c.body, CONCAT('\\\\b\\\\Q', CONVERT(r.routine_name USING utf8mb4), '\\\\E\\\\b'), 'i'))
-      SELECT table_name, body FROM code
+      SELECT event_object_table AS table_name, '' AS routine_name, DATABASE() AS own_schema, action_statement AS body
+      FROM information_schema.triggers WHERE event_object_schema = ?
+      UNION ALL SELECT '', routine_name, DATABASE(), routine_definition
+      FROM information_schema.routines WHERE routine_schema = DATABASE()
       """);
 
   /**
@@ -84,7 +81,10 @@ final class MySqlCatalog {
           new Part(
               "statistics", "table_schema", "table_name", "index_name, non_unique, seq_in_index"),
           new Part(
-              "triggers", "event_object_schema", "event_object_table", "trigger_name, created"),
+              "triggers",
+              "event_object_schema",
+              "event_object_table",
+              "trigger_name, created, (SELECT SUM(CRC32(routine_definition)) FROM information_schema.routines WHERE routine_schema = DATABASE())"),
           new Part(
               "referential_constraints",
               "constraint_schema",

@@ -13,12 +13,12 @@ final class PostgreSqlCatalog {
   private static final String TABLES =
       """
       WITH RECURSIVE named AS (
-        SELECT c.*, c.oid AS id, s.other_schema, concat_ws('.', NULLIF(s.other_schema, ''), c.relname) AS table_name,
+        SELECT c.*, c.oid AS id, h.own_schema, s.other_schema, concat_ws('.', NULLIF(s.other_schema, ''), c.relname) AS table_name,
           given.name IN ('', n.nspname) AND n.nspname !~ '^(pg_|information_schema$)' AS wanted
         FROM (SELECT CAST(? AS text) AS name) given, pg_class c
         JOIN pg_namespace n ON n.oid = c.relnamespace,
-        LATERAL (SELECT CASE WHEN n.nspname = COALESCE(NULLIF(given.name, ''), 'public') THEN ''
-          ELSE n.nspname::text END AS other_schema) s
+        LATERAL (SELECT COALESCE(NULLIF(given.name, ''), 'public') AS own_schema) h,
+        LATERAL (SELECT CASE WHEN n.nspname = h.own_schema THEN '' ELSE n.nspname::text END AS other_schema) s
         WHERE c.relkind IN ('r', 'p'))
       """;
 
@@ -103,10 +103,13 @@ final class PostgreSqlCatalog {
   FROM code c CROSS JOIN regexp_matches(c.body, '(\\w+)"{0,1}\\s*\\(', 'g') AS called (name)
   JOIN pg_proc p ON p.proname IN (called.name[1], lower(called.name[1])) AND p.prokind IN ('f', 'p')
     AND p.pronamespace <> 'pg_catalog'::regnamespace)
-SELECT table_name, body FROM code
+SELECT table_name, body, (SELECT min(own_schema) FROM named) AS own_schema FROM code
 """);
 
-  /** A catalog row gets a new xmin whenever it is changed. Foreign keys are triggers. */
+  /**
+   * A catalog row gets a new xmin whenever it is changed. Foreign keys are triggers, and users'
+   * routines are numbered from 16384.
+   */
   static final String VERSIONS =
       TABLES
           +
@@ -115,7 +118,9 @@ SELECT c.table_name, concat_ws(' ', c.id,
   (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid = c.id),
   (SELECT sum(xmin::text::bigint) FROM pg_index WHERE indrelid = c.id),
   (SELECT sum(xmin::text::bigint) FROM pg_trigger WHERE tgrelid = c.id),
-  (SELECT sum(xmin::text::bigint) FROM pg_rewrite WHERE ev_class = c.id)) AS version
+  (SELECT sum(xmin::text::bigint) FROM pg_rewrite WHERE ev_class = c.id),
+  CASE WHEN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.id AND NOT tgisinternal)
+    THEN (SELECT sum(xmin::text::bigint) FROM pg_proc WHERE oid >= 16384) END) AS version
 FROM named c WHERE c.wanted
 """;
 

@@ -14,7 +14,7 @@ final class SqlServerCatalog {
   private static final String TABLES =
       """
       WITH named AS (
-        SELECT t.object_id, t.name AS own_name, t.modify_date, t.is_memory_optimized,
+        SELECT t.object_id, t.name AS own_name, t.modify_date, t.is_memory_optimized, g.home,
           CASE WHEN s.name = g.home THEN '' ELSE s.name END AS other_schema,
           CASE WHEN s.name = g.home THEN t.name ELSE CONCAT(s.name, '.', t.name) END AS table_name,
           CASE WHEN g.given IN ('', s.name) THEN 1 ELSE 0 END AS wanted
@@ -85,11 +85,11 @@ final class SqlServerCatalog {
           // otherwise.
           TABLES
               + """
-          SELECT t.table_name, OBJECT_DEFINITION(g.object_id) AS body
+          SELECT t.table_name, t.home AS own_schema, OBJECT_DEFINITION(g.object_id) AS body
           FROM named t JOIN sys.triggers g ON g.parent_id = t.object_id
           WHERE t.wanted = 1 AND g.is_disabled = 0
           UNION ALL
-          SELECT t.table_name, '' FROM named t JOIN sys.indexes i ON i.object_id = t.object_id
+          SELECT t.table_name, t.home, '' FROM named t JOIN sys.indexes i ON i.object_id = t.object_id
           WHERE t.wanted = 1 AND i.ignore_dup_key = 1
           """);
 
