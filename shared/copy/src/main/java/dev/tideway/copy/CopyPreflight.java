@@ -38,6 +38,7 @@ public final class CopyPreflight implements Plan {
   private final TableSelection selection;
   private final Set<String> mayNeedRounding = new TreeSet<>();
   private final List<Step> steps;
+  private Set<String> filled = Set.of();
 
   /** Throws {@link PreflightException} with every problem that it finds. */
   public CopyPreflight(Migration migration) {
@@ -118,7 +119,13 @@ public final class CopyPreflight implements Plan {
   }
 
   private boolean findsRows() {
-    return !migration.spanner().withRows(selection.selected.keySet()).isEmpty();
+    filled = migration.spanner().withRows(selection.selected.keySet());
+    return !filled.isEmpty();
+  }
+
+  @Override
+  public Set<String> tablesFoundFilled() {
+    return filled;
   }
 
   /** Of the unfinished run that this copy would resume. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.Threads;
 import dev.tideway.core.settings.Catalog;
@@ -43,20 +44,20 @@ final class EarlierWork {
         });
   }
 
-  Ledger.Start start(List<Step> planned) {
+  Ledger.Start start(Plan plan) {
     return run.map(Ledger.Run::start)
         .orElseGet(
             () ->
                 new Ledger.Start(
                     migration.spanner().now(),
-                    migration.settings().onlyVerifies()
-                        ? Set.of()
-                        : migration
+                    Sets.union(
+                        plan.tablesFoundFilled(),
+                        migration
                             .spanner()
                             .withRows(
-                                planned.stream()
-                                    .flatMap(step -> step.tables().keySet().stream())
-                                    .collect(toSet()))));
+                                plan.steps().stream()
+                                    .flatMap(step -> step.deferred().keySet().stream())
+                                    .collect(toSet())))));
   }
 
   /**

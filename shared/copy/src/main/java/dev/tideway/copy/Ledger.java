@@ -56,7 +56,7 @@ record Ledger(String run) {
   /**
    * How Spanner stood before a run wrote anything.
    *
-   * @param filled the tables to be copied that had rows
+   * @param filled the tables that had rows: those of cycles and, once replication has begun, all
    */
   record Start(Instant at, Set<String> filled) {}
 

@@ -69,7 +69,7 @@ final class Planning {
                     view,
                     unfinishedRun(view, job).filter(unused -> !restart).map(Ledger::new)));
     Set<String> lost = earlier.lost(checked.steps());
-    Ledger.Start start = earlier.start(checked.steps());
+    Ledger.Start start = earlier.start(checked);
     String fresh = Names.random();
     Map<String, LogPosition> positions = new TreeMap<>();
     Threads.mapInParallel(

@@ -49,8 +49,9 @@ public final class Cutover {
   /** Empty when the copy can overwrite nothing that only Spanner has. */
   Optional<String> objectionTo(CopyPreflight copy) {
     return epoch
-        .filter(unused -> !migration.settings().get(CopySettings.INSERT_ONLY))
+        // Asked of an insert-only run too, which may be resumed as a plain one.
         .filter(own -> copy.mayOverwrite(own.madeAt()))
+        .filter(unused -> !migration.settings().get(CopySettings.INSERT_ONLY))
         .flatMap(this::whySpannerIsNewer)
         .map(
             why ->
