@@ -123,8 +123,10 @@ class MovedRowsTest {
     try (Scenario scenario =
         copied(
             Database.MYSQL, "mine INT DEFAULT 0, note TEXT CHARSET cp1250", "(1, 1, 10, X'81')")) {
-
-      move(scenario, 1, "b");
+      // An earlier letter names the row too.
+      scenario.transact("UPDATE t SET v = 100000 WHERE true");
+      scenario.replicate().expect(3);
+      scenario.transact("UPDATE t SET v = 1, migration_shard_id = 'b' WHERE true");
       scenario.replicate().expect(3);
 
       scenario.run("replay").expect(3);

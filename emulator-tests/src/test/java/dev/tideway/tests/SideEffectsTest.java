@@ -250,4 +250,28 @@ INSERT INTO items VALUES (1, 'a'), (2, 'b'); INSERT INTO orders VALUES (1, 'A', 
       assertThat(scenario.shard().query("SELECT * FROM orders")).containsExactly("1,A,b2");
     }
   }
+
+  @Test
+  void undoingAnInsertCascadesOntoNoRow() {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); CREATE TABLE bills (id INT PRIMARY KEY); CREATE TABLE buyers (id INT PRIMARY KEY, bill INT REFERENCES bills ON DELETE CASCADE, mine INT); INSERT INTO buyers VALUES (1, NULL, 7);"
+                  + afterInsert(
+                      Database.POSTGRESQL,
+                      "orders",
+                      "INSERT INTO bills VALUES (NEW.id); UPDATE buyers SET bill = NEW.id"))
+          .spanner(
+              ORDERS
+                  + "; CREATE TABLE bills (id INT64) PRIMARY KEY (id); CREATE TABLE buyers (id INT64, bill INT64) PRIMARY KEY (id)")
+          .run("copy")
+          .expect(0);
+      scenario.cutOver().transact("INSERT INTO orders (id, item) VALUES (1, 1)");
+
+      scenario.replicate().expect(0);
+
+      assertThat(scenario.shard().query("SELECT id, mine FROM buyers WHERE bill IS NULL"))
+          .containsExactly("1,7");
+    }
+  }
 }

@@ -47,6 +47,8 @@ public final class ChangeReplay implements Replayer {
   /** The lock is held for as long as these take. */
   private static final int MAX_LETTERS_AT_ONCE = 2000;
 
+  private static final Instant REPAIR_TIME = Instant.EPOCH;
+
   private final Migration migration;
   private final Versions versions;
   private final Supplier<ShardChooser> chooser;
@@ -126,7 +128,9 @@ public final class ChangeReplay implements Replayer {
               round.byShard.keySet(),
               shard ->
                   replay.mend(
-                      shard, List.copyOf(round.byShard.get(shard)), round.arriving.row(shard)))
+                      shard,
+                      List.copyOf(round.byShard.get(shard)),
+                      new ShardReplay.Moves(round.arriving.row(shard), round::mayCarry)))
           .forEach(outcomes -> settle(outcomes, round.subjects));
       round.subjects.values().stream()
           .filter(letter -> letter.outcome() == Letter.Outcome.UNTRIED)
@@ -140,6 +144,13 @@ public final class ChangeReplay implements Replayer {
     final SetMultimap<String, Change> byShard = LinkedHashMultimap.create();
     final Map<Change, MovedValues> moved = new HashMap<>();
     final Table<String, Change, MovedValues> arriving = HashBasedTable.create();
+
+    /** Not a repair's, as a row on the wrong shard may be a stale twin; nor a plain delete's. */
+    boolean mayCarry(Change change) {
+      return !moved.containsKey(change)
+          && !change.origin().commitTime().equals(REPAIR_TIME)
+          && (change.operation() != Operation.DELETE || change.leavesItsShard());
+    }
   }
 
   private void read(Letter letter, Round round) {
@@ -176,7 +187,7 @@ public final class ChangeReplay implements Replayer {
     Row keys = (operation == Operation.DELETE ? inSource : inSpanner).only(table.key());
     return ChangeLetters.of(
         Change.of(
-            new Origin(Instant.EPOCH, "", "", 0, ""),
+            new Origin(REPAIR_TIME, "", "", 0, ""),
             table.name(),
             operation,
             keys,

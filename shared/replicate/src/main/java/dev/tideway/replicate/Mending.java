@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,7 @@ final class Mending {
   private final ShardChooser chooser;
   private final Versions versions;
   private final Instant time;
+  private final Predicate<Change> mayCarry;
   private final Map<List<Object>, Change> planned = new HashMap<>();
 
   /** For each change whose row this shard has, the row as Spanner gives it. */
@@ -48,12 +50,15 @@ final class Mending {
   /** Changes whose rows another change's writes mend, and whose outcome is that one's. */
   final ListMultimap<Change, Change> followers = ArrayListMultimap.create();
 
+  /** {@code mayCarry} tells the changes whose letters can take a moved row's values along. */
   Mending(
       ShardLock shard,
       ShardViews.View view,
       ShardChooser chooser,
       Versions versions,
-      Instant time) {
+      Instant time,
+      Predicate<Change> mayCarry) {
+    this.mayCarry = mayCarry;
     this.shard = shard;
     this.view = view;
     this.chooser = chooser;
@@ -132,7 +137,7 @@ final class Mending {
         }
       }
     }
-    if (!here && !current.columns().isEmpty()) {
+    if (!here && !current.columns().isEmpty() && mayCarry.test(change)) {
       holdBackDeparture(change, writes.subList(first, writes.size()));
     }
     if (living.isPresent() && !target.isKeyless()) {
@@ -175,13 +180,23 @@ final class Mending {
 
   /** A row that lives on in another shard is not deleted with values that only it has. */
   private void holdBackDeparture(Change change, List<Write> own) {
-    Departures departures = new Departures(shard, own);
-    rejections.addAll(departures.rejections);
-    if (!departures.moved.isEmpty()) {
-      departing.addAll(departures.moved);
-      rejections.add(new Rejection(change, ChangeLetters.MOVED, true));
+    Change leaving = change.asDelete();
+    Departures departures =
+        new Departures(
+            shard,
+            own.stream()
+                .map(
+                    write ->
+                        new Write(
+                            leaving, write.target(), write.isDelete(), write.row(), write.owners()))
+                .toList());
+    for (Rejection refused : departures.rejections) {
+      rejections.add(new Rejection(change, refused.cause(), refused.curable()));
+      own.clear();
     }
-    if (!departures.moved.isEmpty() || !departures.rejections.isEmpty()) {
+    for (MovedValues moved : departures.moved) {
+      departing.add(new MovedValues(change, moved.texts()));
+      rejections.add(new Rejection(change, ChangeLetters.MOVED, true));
       own.clear();
     }
   }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /**
  * Makes some rows of each shard equal to Spanner as of the shard's checkpoint, under the
@@ -44,6 +45,14 @@ final class ShardReplay {
   /** What came of one shard's changes. Those that it does not name were applied. */
   record Outcomes(List<Rejection> rejections, List<Change> filtered, List<MovedValues> departing) {}
 
+  /**
+   * What the changes' letters have to do with rows that change shard.
+   *
+   * @param arriving for those whose rows have moved to this shard
+   * @param mayCarry those whose letters can take along the values of a row that has left it
+   */
+  record Moves(Map<Change, MovedValues> arriving, Predicate<Change> mayCarry) {}
+
   ShardReplay(Migration migration, ShardChooser chooser, Versions versions, Epoch epoch) {
     this.settings = migration.settings();
     this.views = new ShardViews(migration);
@@ -54,16 +63,12 @@ final class ShardReplay {
     this.arrivals = new Arrivals(migration.metadata(), settings);
   }
 
-  /**
-   * A shard that is down must not keep the others' letters waiting, so it is tried only once.
-   *
-   * @param arriving for those of the changes whose rows have moved to this shard
-   */
-  Outcomes mend(String shard, List<Change> changes, Map<Change, MovedValues> arriving) {
+  /** A shard that is down must not keep the others' letters waiting, so it is tried only once. */
+  Outcomes mend(String shard, List<Change> changes, Moves moves) {
     String trouble = unreachable.get(shard);
     if (trouble == null) {
       try {
-        return lockAndMend(views.get(shard, epoch), changes, arriving);
+        return lockAndMend(views.get(shard, epoch), changes, moves);
       } catch (OutageException | ShardSchema.MismatchException e) {
         views.forget(shard);
         trouble = TidewayException.describe(e);
@@ -79,21 +84,20 @@ final class ShardReplay {
     return changes.stream().map(change -> new Rejection(change, cause, true)).toList();
   }
 
-  private Outcomes lockAndMend(
-      ShardViews.View view, List<Change> changes, Map<Change, MovedValues> arriving) {
+  private Outcomes lockAndMend(ShardViews.View view, List<Change> changes, Moves moves) {
     try {
       return view.source()
           .transact(
               StreamState.checkpointId(settings, view.source().config().id()),
               false,
-              lock -> mendLocked(lock, view, changes, arriving));
+              lock -> mendLocked(lock, view, changes, moves));
     } catch (TooMuchException e) {
       if (changes.size() == 1) {
         throw e;
       }
       Outcomes both = new Outcomes(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
       for (List<Change> half : Halving.halves(changes)) {
-        Outcomes own = lockAndMend(view, half, arriving);
+        Outcomes own = lockAndMend(view, half, moves);
         both.rejections().addAll(own.rejections());
         both.filtered().addAll(own.filtered());
         both.departing().addAll(own.departing());
@@ -103,10 +107,7 @@ final class ShardReplay {
   }
 
   private Outcomes mendLocked(
-      ShardLock lock,
-      ShardViews.View view,
-      List<Change> changes,
-      Map<Change, MovedValues> arriving) {
+      ShardLock lock, ShardViews.View view, List<Change> changes, Moves moves) {
     ShardConfig shard = view.source().config();
     Checkpoint checkpoint = epoch.standing(lock.checkpoint());
     if (checkpoint.sealed()) {
@@ -124,7 +125,7 @@ final class ShardReplay {
 
     // Where the latest write stands, only the present outdoes whatever spoilt the row.
     Instant asOf = view.source().hasTransactions() ? checkpoint.through() : versions.now();
-    Mending mending = new Mending(lock, view, chooser, versions, asOf);
+    Mending mending = new Mending(lock, view, chooser, versions, asOf, moves.mayCarry);
     List<SourceTable> touched = new ArrayList<>();
     Multimaps.index(ahead.get(false), Change::table)
         .asMap()
@@ -140,7 +141,10 @@ final class ShardReplay {
             });
     List<MovedValues> due =
         arrivals.due(
-            ahead.get(false).stream().filter(arriving::containsKey).map(arriving::get).toList());
+            ahead.get(false).stream()
+                .filter(moves.arriving::containsKey)
+                .map(moves.arriving::get)
+                .toList());
     due.forEach(mending::place);
     for (Rejection rejection :
         Iterables.concat(

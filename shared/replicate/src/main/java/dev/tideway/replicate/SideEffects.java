@@ -88,7 +88,10 @@ final class SideEffects {
         Traverser.forGraph(this::writtenBy).breadthFirst(writtenBy(table));
     return Streams.stream(reached)
         .flatMap(other -> Stream.ofNullable(replicated.get(other.name())))
-        .map(other -> new TriggerEffects.Reached(other, !allOfDelete(other.source()).isEmpty()))
+        .map(
+            other ->
+                new TriggerEffects.Reached(
+                    other, !allOfDelete(other.source()).isEmpty(), ofDelete(other.source())))
         .toList();
   }
 

@@ -39,8 +39,9 @@ final class TriggerEffects {
    * A replicated table that triggers write to.
    *
    * @param cascades whether deleting one of its rows changes others
+   * @param guarded the keys by which that would change replicated rows
    */
-  record Reached(TableMapping mapping, boolean cascades) {}
+  record Reached(TableMapping mapping, boolean cascades, List<ShardTransaction.Referrer> guarded) {}
 
   private record Step(SourceTable table, ShardTransaction.Writes writes) {}
 
@@ -224,7 +225,7 @@ final class TriggerEffects {
 
   private void remove(List<SourceRow> rows) throws RowException {
     if (!table.key().isEmpty()) {
-      transaction.delete(table, rows, List.of());
+      transaction.delete(table, rows, reached.guarded());
       return;
     }
     for (SourceRow row : rows) {

@@ -3,11 +3,11 @@ package dev.tideway.sources.jdbc;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,13 +31,14 @@ final class WrittenTables {
   private static final Pattern DYNAMIC = pattern("\\b(?:exec|execute|prepare|sp_executesql)\\b");
   private static final Pattern STATEMENT =
       pattern(
-          "(?<!\\bkey |\\bfor )\\b(insert|replace|merge|update|delete|truncate) (?=%s([^;]{1,20000}+))"
+          "(?<! duplicate key | no key | for )\\b(insert|replace|merge|update|delete|truncate) (?!(?:as|on|to) |\\()(?=%s([^;]{1,20000}+))"
               .formatted(MODIFIERS));
   private static final Pattern FIRST = pattern("^(" + NAME + ")");
   private static final Pattern LISTED = pattern("\\G(?:only )?(" + NAME + ")(?:\\.\\*)?(?: ?, ?)?");
   private static final Pattern INSERTS_MANY = pattern("(?:all|first) ");
   private static final Pattern INTO = pattern("\\binto (" + NAME + ")");
   private static final Pattern UPDATE = pattern("(.*?) set (.*?)(?: where | from |$)");
+  private static final Pattern INNERMOST_PARENTHESES = pattern("\\([^()]*+\\)");
   private static final Pattern JOINED = pattern("(?:^|\\bjoin |, ?)(" + NAME + ")");
   private static final Pattern ASSIGNED = pattern("(?:^|, ?)(" + NAME + ") ?=");
   private static final Pattern ALIASED =
@@ -81,8 +82,8 @@ final class WrittenTables {
 
   private static Stream<Name> targets(String verb, String rest) {
     return switch (verb) {
-      case "update" -> withoutAliases(updated(rest), rest);
-      case "delete" -> withoutAliases(names(LISTED, rest), rest);
+      case "update" -> withTheirTables(updated(rest), rest);
+      case "delete" -> withTheirTables(names(LISTED, rest), rest);
       case "truncate" -> names(LISTED, rest).stream();
       default -> names(INSERTS_MANY.matcher(rest).lookingAt() ? INTO : FIRST, rest).stream();
     };
@@ -90,7 +91,7 @@ final class WrittenTables {
 
   /** Of joined tables, those whose columns are set, where each column says whose it is. */
   private static List<Name> updated(String rest) {
-    Matcher clauses = UPDATE.matcher(rest);
+    Matcher clauses = UPDATE.matcher(withoutParentheses(rest));
     if (!clauses.lookingAt()) {
       return names(FIRST, rest);
     }
@@ -101,14 +102,19 @@ final class WrittenTables {
         : Lists.transform(owners, owner -> new Name("", owner));
   }
 
-  private static Stream<Name> withoutAliases(List<Name> names, String rest) {
-    ListMultimap<Name, Name> meanings = ArrayListMultimap.create();
+  private static String withoutParentheses(String text) {
+    String shorter = INNERMOST_PARENTHESES.matcher(text).replaceAll("");
+    return shorter.equals(text) ? text : withoutParentheses(shorter);
+  }
+
+  /** Without semicolons, a later statement may use an alias again. */
+  private static Stream<Name> withTheirTables(List<Name> names, String rest) {
+    Map<Name, Name> meanings = new HashMap<>();
     ALIASED
-        .matcher(rest)
+        .matcher(withoutParentheses(rest))
         .results()
-        .forEach(found -> meanings.put(name(found.group(2)), name(found.group(1))));
-    return names.stream()
-        .flatMap(name -> Stream.concat(Stream.of(name), meanings.get(name).stream()));
+        .forEach(found -> meanings.putIfAbsent(name(found.group(2)), name(found.group(1))));
+    return names.stream().flatMap(name -> Stream.of(name, meanings.getOrDefault(name, name)));
   }
 
   private static List<Name> names(Pattern pattern, String text) {

@@ -34,6 +34,10 @@ class WrittenTablesTest {
           SET @a = 'it's'; UPDATE stock SET n = 'x'                             | stock
           SET @a = '--'; UPDATE stock SET n = 1                                 | stock
           INSERT INTO stock VALUES (1) ON DUPLICATE KEY UPDATE orders = 1       | stock
+          SELECT 1 WHERE k = @key UPDATE stock SET n = 1                        | stock
+          UPDATE stock s, orders o SET o.n = (SELECT 1 FROM t), s.n = 1         | stock, orders
+          AFTER UPDATE AS SELECT 1 FROM t JOIN orders UPDATE stock SET n = 1    | stock
+          UPDATE t SET n = 1 FROM stock t SELECT 1 FROM orders t                | stock
           UPDATE stock SET n = 1 -- update orders too                           | stock
           /* delete from orders */ DELETE FROM stock                            | stock
           RAISE EXCEPTION 'Cannot delete orders'; DELETE FROM stock             | stock
