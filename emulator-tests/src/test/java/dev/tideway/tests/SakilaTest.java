@@ -10,13 +10,16 @@ import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Sakila;
 import dev.tideway.tests.kit.Scenario;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Order(2)
 class SakilaTest {
   @ParameterizedTest
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
   @CsvSource({"MYSQL, process, 47273", "POSTGRESQL, emulators, 46273"})
   void copiesWholeAndComesBackEqualAfterRandomTransactions(
       Database database, String runner, long rows) throws Exception {

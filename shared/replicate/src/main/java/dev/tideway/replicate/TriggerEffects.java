@@ -188,7 +188,8 @@ final class TriggerEffects {
       } else if (is.size() != was.size()) {
         added.addAll(surplus(is, was));
         deleted.addAll(surplus(was, is));
-      } else if (!shared(was.get(0)).asKey().equals(shared(is.get(0)).asKey())) {
+      } else if (!was.get(0).asKey().equals(is.get(0).asKey())
+          && !shared(was.get(0)).asKey().equals(shared(is.get(0)).asKey())) {
         changed.add(shared(was.get(0)));
       }
     }
