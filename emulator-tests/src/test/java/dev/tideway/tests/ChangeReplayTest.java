@@ -2,7 +2,6 @@ package dev.tideway.tests;
 
 import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
@@ -11,6 +10,7 @@ import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Samples;
 import dev.tideway.tests.kit.Scenario;
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,15 +102,11 @@ class ChangeReplayTest {
               "CREATE TABLE vals (id INT64, name STRING(MAX), amount NUMERIC, ts TIMESTAMP, what STRING(MAX)) PRIMARY KEY (id); CREATE TABLE child (id INT64, pid INT64) PRIMARY KEY (id); CREATE TABLE nopk (a INT64, b STRING(9)) PRIMARY KEY (a)");
       scenario.transact(
           "INSERT INTO vals (id, name) VALUES (6, 'six'), (4, 'four'), (5, 'no letter'); INSERT INTO child (id, pid) VALUES (1, 99); INSERT INTO nopk (a, b) VALUES (1, 'y')");
-      Stream.of("severe", "retry")
-          .forEach(
-              folder ->
-                  scenario.write(
-                      "output/dlq/" + folder + "/2027/01/02/03/04/error.json",
-                      assertDoesNotThrow(
-                          () ->
-                              Samples.read(
-                                  "template-files/output/replicate-" + folder + ".json"))));
+      for (String folder : List.of("severe", "retry")) {
+        scenario.write(
+            "output/dlq/" + folder + "/2027/01/02/03/04/error.json",
+            Samples.read("template-files/output/replicate-" + folder + ".json"));
+      }
       assertThat(scenario.run("replay").expect(0).number("applied")).isEqualTo(5);
       assertThat(scenario.shard().query("SELECT id, name FROM vals ORDER BY id"))
           .containsExactly("4,four", "6,six");

@@ -36,7 +36,7 @@ final class Bank implements AutoCloseable {
   private static final int ACCOUNTS = 20;
   private static final long OPENING_BALANCE = 1000;
   private static final int CHANGES_PER_TRANSFER = 3;
-  private static final Duration AUDIT_PAUSE = Duration.ofMillis(40);
+  private static final Duration AUDIT_PAUSE = Duration.ofMillis(80);
 
   /** The emulator's every poll costs in proportion to the stream's whole history. */
   private static final Duration TRADE_PAUSE = Duration.ofMillis(Soak.IS_ON ? 2000 : 100);

@@ -9,7 +9,6 @@ import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.schema.TableMapping;
 import dev.tideway.core.source.Source;
 import dev.tideway.spanner.Migration;
-import dev.tideway.spanner.SchemaReader;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +40,7 @@ public final class CopyWorker {
     this.migration = migration;
     this.tasks = new TaskRunner(migration.metadata(), Scheduler.system(), budget, this::work);
     this.files = new CopyFiles(migration.settings(), migration.files());
-    this.spannerTables = Suppliers.memoize(() -> SchemaReader.read(migration.spanner()));
+    this.spannerTables = Suppliers.memoize(migration::spannerTables);
   }
 
   /** How many tasks this process has the memory for, whatever their rows. */

@@ -24,9 +24,11 @@ import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.StagedFiles;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What every job works on: the settings, the Spanner database, the shards, the mapping and
@@ -43,6 +45,7 @@ public final class Migration implements AutoCloseable {
   private final SpannerEndpoint endpoint;
   private final SpannerDatabase spanner;
   private final MetadataStore metadata;
+  private volatile @Nullable List<SpannerTable> lastMapped;
 
   /** Reads the user's files. Nothing connects before it is used, and then within the limits. */
   public Migration(Settings settings, Surroundings surroundings, ConnectionLimits limits) {
@@ -129,11 +132,17 @@ public final class Migration implements AutoCloseable {
     if (targets == null) {
       return Map.of();
     }
+    lastMapped = targets;
     Map<String, SchemaMapping> mappings = new TreeMap<>();
     sourceTables.forEach(
         (shard, tables) ->
             mappings.put(shard, mapper.map(shards.get(shard).config(), tables, targets)));
     return mappings;
+  }
+
+  /** As they were last mapped in this process, or else as they are now. */
+  public List<SpannerTable> spannerTables() {
+    return Objects.requireNonNullElseGet(lastMapped, () -> SchemaReader.read(spanner));
   }
 
   @Override
