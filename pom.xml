@@ -388,12 +388,11 @@
         <version>3.6.1</version>
         <configuration>
           <!-- An awkward time zone, and no host name but localhost. The quick compiler alone gets too small a code cache. -->
-          <argLine>-XX:+UseParallelGC -XX:ReservedCodeCacheSize=256m -Duser.timezone=Asia/Kathmandu -Djdk.net.hosts.file=${maven.multiModuleProjectDirectory}/.mvn/loopback-hosts</argLine>
+          <argLine>-XX:ReservedCodeCacheSize=256m -Duser.timezone=Asia/Kathmandu -Djdk.net.hosts.file=${maven.multiModuleProjectDirectory}/.mvn/loopback-hosts</argLine>
           <environmentVariables>
             <NO_GCE_CHECK>true</NO_GCE_CHECK>
-            <!-- Also for the JVMs that tests start. None lives long enough to repay the optimising compiler.
-                 Huge pages make them start sooner; a kernel without those would cause a warning. -->
-            <_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:+UseTransparentHugePages -XX:-PrintWarnings</_JAVA_OPTIONS>
+            <!-- Also for the JVMs that tests start. None lives long enough to repay the optimising compiler. -->
+            <_JAVA_OPTIONS>-XX:TieredStopAtLevel=1</_JAVA_OPTIONS>
           </environmentVariables>
           <systemPropertyVariables>
             <tideway.root>${maven.multiModuleProjectDirectory}</tideway.root>
