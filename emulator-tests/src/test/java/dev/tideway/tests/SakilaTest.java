@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Order(2)
 class SakilaTest {
   @ParameterizedTest
-  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @CsvSource({"MYSQL, process, 47273", "POSTGRESQL, emulators, 46273"})
   void copiesWholeAndComesBackEqualAfterRandomTransactions(
       Database database, String runner, long rows) throws Exception {

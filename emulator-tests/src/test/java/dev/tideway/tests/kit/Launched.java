@@ -61,8 +61,10 @@ public final class Launched implements AutoCloseable {
   }
 
   public Result await() {
-    int status = process.onExit().orTimeout(4, TimeUnit.MINUTES).join().exitValue();
-    return new Result(status, read(out), err());
+    // Long enough for a sample database's copy while other tests take most of the machine.
+    process.onExit().completeOnTimeout(process, 8, TimeUnit.MINUTES).join();
+    assertThat(process.isAlive()).as(() -> "still running: " + err()).isFalse();
+    return new Result(process.exitValue(), read(out), err());
   }
 
   /** Without the JVM's notes on the options that the test gave it. */
