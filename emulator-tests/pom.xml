@@ -76,12 +76,12 @@
                 <artifactItem>
                   <groupId>org.apache.derby</groupId>
                   <artifactId>derby</artifactId>
-                  <version>10.16.1.1</version>
+                  <version>10.17.1.0</version>
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.derby</groupId>
                   <artifactId>derbyshared</artifactId>
-                  <version>10.16.1.1</version>
+                  <version>10.17.1.0</version>
                 </artifactItem>
               </artifactItems>
               <stripVersion>true</stripVersion>

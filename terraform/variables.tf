@@ -151,11 +151,11 @@ variable "shards_per_writer" {
 }
 
 variable "poller" {
-  description = "The poller's size, and its image: any with sh and Java 17 or later. The JAR comes from the bucket."
+  description = "The poller's size, and its image: any with sh and Java 25 or later. The JAR comes from the bucket."
   type = object({
     cpu        = optional(number, 2)
     memory_gib = optional(number, 4)
-    image      = optional(string, "eclipse-temurin:17-jre")
+    image      = optional(string, "eclipse-temurin:25-jre")
   })
   default = {}
 

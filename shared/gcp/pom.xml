@@ -53,7 +53,7 @@
     <dependency>
       <groupId>com.google.cloud.opentelemetry</groupId>
       <artifactId>exporter-metrics</artifactId>
-      <version>0.33.0</version>
+      <version>0.37.0</version>
     </dependency>
   </dependencies>
 </project>

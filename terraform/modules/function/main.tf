@@ -6,7 +6,7 @@ resource "google_cloudfunctions2_function" "this" {
   name     = "${var.foundation.name}-${var.component}"
 
   build_config {
-    runtime           = "java17"
+    runtime           = "java25"
     entry_point       = var.entry_point
     service_account   = var.foundation.build_account
     docker_repository = var.foundation.repository
@@ -30,8 +30,9 @@ resource "google_cloudfunctions2_function" "this" {
     direct_vpc_egress                = length(var.foundation.networks) == 0 ? null : "VPC_EGRESS_PRIVATE_RANGES_ONLY"
 
     # Java's default heap is a quarter of the memory. The rest here is for gRPC's buffers and staged files.
+    # gRPC and protobuf use native code and Unsafe, of which Java would warn in the log at every start.
     environment_variables = merge(var.foundation.environment, var.environment, {
-      JAVA_TOOL_OPTIONS = "-XX:MaxRAMPercentage=60 -XX:+UseParallelGC"
+      JAVA_TOOL_OPTIONS = "-XX:MaxRAMPercentage=60 -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow"
     })
 
     dynamic "direct_vpc_network_interface" {

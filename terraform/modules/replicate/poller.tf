@@ -29,7 +29,7 @@ resource "google_cloud_run_v2_service" "poller" {
       # exec lets SIGTERM reach Java.
       command = ["sh", "-c"]
       args = [
-        "cp /code/${var.foundation.jar} /tmp/tideway.jar && exec java -XX:MaxRAMPercentage=60 -XX:+ExitOnOutOfMemoryError -cp /tmp/tideway.jar dev.tideway.functions.PollerService",
+        "cp /code/${var.foundation.jar} /tmp/tideway.jar && exec java -XX:MaxRAMPercentage=60 -XX:+ExitOnOutOfMemoryError --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow -cp /tmp/tideway.jar dev.tideway.functions.PollerService",
       ]
 
       resources {

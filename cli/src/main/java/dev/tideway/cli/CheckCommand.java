@@ -26,16 +26,15 @@ public final class CheckCommand {
         findings.stream().sorted(Comparator.comparing(Checkup.Finding::error)).toList();
     long errors = errorsLast.stream().filter(Checkup.Finding::error).count();
     Summary summary = new Summary(errors, errorsLast.size() - errors, errorsLast);
-    errorsLast.forEach(
-        finding ->
-            invocation
-                .console()
-                .say(
-                    "%-7s [%s] %s"
-                        .formatted(
-                            finding.error() ? "Error" : "Warning",
-                            finding.check(),
-                            finding.message())));
+    errorsLast.forEach(finding ->
+        invocation
+            .console()
+            .say(
+                "%-7s [%s] %s"
+                    .formatted(
+                        finding.error() ? "Error" : "Warning",
+                        finding.check(),
+                        finding.message())));
     invocation
         .console()
         .say(

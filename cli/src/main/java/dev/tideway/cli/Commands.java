@@ -84,7 +84,7 @@ final class Commands {
                       "completion",
                       "Print a completion script for bash and zsh.",
                       List.of(" > ~/.local/share/bash-completion/completions/tideway"),
-                      unused -> completion())));
+                      _ -> completion())));
 
   private Commands() {}
 
@@ -120,15 +120,12 @@ final class Commands {
             UsageMessageSpec.SECTION_KEY_COMMAND_LIST,
             help ->
                 BY_STAGE.entrySet().stream()
-                    .map(
-                        stage ->
-                            "%n%s:%n".formatted(stage.getKey())
-                                + stage.getValue().stream()
-                                    .map(
-                                        command ->
-                                            "  %-12s%s%n"
-                                                .formatted(command.name(), command.purpose()))
-                                    .collect(joining()))
+                    .map(stage ->
+                        "%n%s:%n".formatted(stage.getKey())
+                            + stage.getValue().stream()
+                                .map(command ->
+                                    "  %-12s%s%n".formatted(command.name(), command.purpose()))
+                                .collect(joining()))
                     .collect(joining()));
     return parser;
   }

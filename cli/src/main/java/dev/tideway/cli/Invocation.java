@@ -28,7 +28,7 @@ public record Invocation(
 
   /** Waits, unless or until the user asks to stop. */
   void pause(Duration time) {
-    var unused = Uninterruptibles.awaitUninterruptibly(stop, time);
+    var _ = Uninterruptibles.awaitUninterruptibly(stop, time);
   }
 
   public Migration open(ConnectionLimits limits) {

@@ -49,16 +49,15 @@ final class SettingsOptions {
             .arity("1")
             .description("Settings as gcloud takes them.")
             .build());
-    Catalog.GROUPS.forEach(
-        (topic, settings) -> {
-          ArgGroupSpec.Builder group =
-              ArgGroupSpec.builder()
-                  .heading("%n" + topic + ":%n")
-                  .validate(false)
-                  .order(Catalog.GROUPS.keySet().asList().indexOf(topic));
-          settings.forEach(setting -> group.addArg(option(setting)));
-          command.addArgGroup(group.build());
-        });
+    Catalog.GROUPS.forEach((topic, settings) -> {
+      ArgGroupSpec.Builder group =
+          ArgGroupSpec.builder()
+              .heading("%n" + topic + ":%n")
+              .validate(false)
+              .order(Catalog.GROUPS.keySet().asList().indexOf(topic));
+      settings.forEach(setting -> group.addArg(option(setting)));
+      command.addArgGroup(group.build());
+    });
     // Settings.parse names what is unknown, and suggests the nearest.
     command.parser().unmatchedArgumentsAllowed(true).expandAtFiles(false);
   }
@@ -67,7 +66,7 @@ final class SettingsOptions {
     String fallback =
         setting
             .fallback()
-            .filter(unused -> !setting.isFlag())
+            .filter(_ -> !setting.isFlag())
             .map(value -> " Default: " + value + ".")
             .orElse("");
     OptionSpec.Builder option =
@@ -156,6 +155,6 @@ final class SettingsOptions {
     if (sides.size() < 2) {
       throw new PreflightException("--parameters takes name=value pairs, separated by commas.");
     }
-    return Map.entry(sides.get(0), sides.get(1));
+    return Map.entry(sides.getFirst(), sides.get(1));
   }
 }

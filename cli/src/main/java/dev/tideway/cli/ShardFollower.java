@@ -92,12 +92,9 @@ final class ShardFollower {
             .sorted(Comparator.comparing(ShardStatus::currentThrough))
             .limit(SHARDS_SHOWN)
             .sorted(Comparator.comparing(ShardStatus::shard))
-            .map(
-                shard ->
-                    (shard.shard()
-                            + " "
-                            + Console.span(Duration.between(shard.currentThrough(), now)))
-                        .strip())
+            .map(shard ->
+                (shard.shard() + " " + Console.span(Duration.between(shard.currentThrough(), now)))
+                    .strip())
             .collect(joining(", "));
     console.progress(
         "Replicating: %s applied, %d rejected; lag %s%s"

@@ -28,9 +28,8 @@ public final class StatusCommand {
       for (int looks = 1; ; looks++) {
         Status status = watch.look();
         List<String> lines = StatusText.lines(status);
-        page.ifPresent(
-            path ->
-                migration.files().write(path, StatusPage.of(status, watch.lags()).getBytes(UTF_8)));
+        page.ifPresent(path ->
+            migration.files().write(path, StatusPage.of(status, watch.lags()).getBytes(UTF_8)));
         if (invocation.isStopping()
             || (!watching && looks >= looksNeeded(status, page.isPresent()))) {
           return new Outcome(

@@ -64,18 +64,15 @@ public final class Tideway {
     // On a signal the command gets time to wind down, and its own status is the process's.
     Runtime.getRuntime()
         .addShutdownHook(
-            new Thread(
-                () -> {
-                  tideway.stop();
-                  Runtime.getRuntime()
-                      .halt(
-                          status
-                              .completeOnTimeout(
-                                  ExitStatus.FAILED.code,
-                                  TIME_TO_STOP.toSeconds(),
-                                  TimeUnit.SECONDS)
-                              .join());
-                }));
+            new Thread(() -> {
+              tideway.stop();
+              Runtime.getRuntime()
+                  .halt(
+                      status
+                          .completeOnTimeout(
+                              ExitStatus.FAILED.code, TIME_TO_STOP.toSeconds(), TimeUnit.SECONDS)
+                          .join());
+            }));
     status.complete(tideway.run(args));
     System.exit(status.join());
   }

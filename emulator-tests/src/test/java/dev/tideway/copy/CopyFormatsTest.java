@@ -101,17 +101,16 @@ class CopyFormatsTest {
   void theLedger() {
     MemoryStore store = FormatSamples.metadata("1/ledger.jsonl");
 
-    store.update(
-        view -> {
-          assertThat(view.list(Ledger.JOBS)).isEqualTo(Map.of("job", LEDGER.run()));
-          assertThat(LEDGER.load(view)).isEqualTo(RUN);
-          assertThat(view.list(LEDGER.openSteps())).isEqualTo(Map.of("staff", OPEN));
-          assertThat(view.list(LEDGER.doneSteps())).isEqualTo(doneSteps());
-          assertThat(view.list(LEDGER.ranges())).isEqualTo(ranges());
-          assertThat(view.list(LEDGER.slots())).isEqualTo(Map.of("db:3306#0", "LEASED"));
-          assertThat(view.list(LEDGER.positions())).isEqualTo(Map.of("eü", POSITION));
-          assertThat(view.list(LEDGER.leftOut()).get("000000")).containsExactly(LEFT_OUT);
-        });
+    store.update(view -> {
+      assertThat(view.list(Ledger.JOBS)).isEqualTo(Map.of("job", LEDGER.run()));
+      assertThat(LEDGER.load(view)).isEqualTo(RUN);
+      assertThat(view.list(LEDGER.openSteps())).isEqualTo(Map.of("staff", OPEN));
+      assertThat(view.list(LEDGER.doneSteps())).isEqualTo(doneSteps());
+      assertThat(view.list(LEDGER.ranges())).isEqualTo(ranges());
+      assertThat(view.list(LEDGER.slots())).isEqualTo(Map.of("db:3306#0", "LEASED"));
+      assertThat(view.list(LEDGER.positions())).isEqualTo(Map.of("eü", POSITION));
+      assertThat(view.list(LEDGER.leftOut()).get("000000")).containsExactly(LEFT_OUT);
+    });
     assertThat(LastCopy.end(store, SimulatedJob.SETTINGS))
         .contains(Instant.parse("2027-01-04T18:04:09.499074222Z"));
   }

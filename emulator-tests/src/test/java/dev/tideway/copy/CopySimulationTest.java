@@ -32,20 +32,19 @@ class CopySimulationTest extends SimulationContract {
   @Test
   void catchesAFailedCommitThatPassesForDone() {
     String failure =
-        firstFailure(
-            simulation ->
-                new SimulatedCopy(simulation) {
-                  @Override
-                  Consumer<List<CopyRow>> committer(Consumer<List<CopyRow>> real) {
-                    return rows -> {
-                      try {
-                        real.accept(rows);
-                      } catch (OutageException e) {
-                        simulation.note("bug", "hides a failed commit");
-                      }
-                    };
+        firstFailure(simulation ->
+            new SimulatedCopy(simulation) {
+              @Override
+              Consumer<List<CopyRow>> committer(Consumer<List<CopyRow>> real) {
+                return rows -> {
+                  try {
+                    real.accept(rows);
+                  } catch (OutageException e) {
+                    simulation.note("bug", "hides a failed commit");
                   }
-                });
+                };
+              }
+            });
 
     assertThat(failure).startsWith("A row is missing");
   }
@@ -53,14 +52,13 @@ class CopySimulationTest extends SimulationContract {
   @Test
   void catchesACommitWithoutADeadline() {
     String failure =
-        firstFailure(
-            simulation ->
-                new SimulatedCopy(simulation) {
-                  @Override
-                  Supplier<Duration> deadline(Supplier<Duration> real) {
-                    return () -> real.get().plusHours(1);
-                  }
-                });
+        firstFailure(simulation ->
+            new SimulatedCopy(simulation) {
+              @Override
+              Supplier<Duration> deadline(Supplier<Duration> real) {
+                return () -> real.get().plusHours(1);
+              }
+            });
 
     assertThat(failure).isEqualTo("A commit has outlived its lease");
   }
@@ -68,14 +66,13 @@ class CopySimulationTest extends SimulationContract {
   @Test
   void catchesALetterThatWasNeverStored() {
     String failure =
-        firstFailure(
-            simulation ->
-                new SimulatedCopy(simulation) {
-                  @Override
-                  protected FileStore files(Node node) {
-                    return MemoryFiles.hidingFailures(node, bucket);
-                  }
-                });
+        firstFailure(simulation ->
+            new SimulatedCopy(simulation) {
+              @Override
+              protected FileStore files(Node node) {
+                return MemoryFiles.hidingFailures(node, bucket);
+              }
+            });
 
     assertThat(failure).contains("are not the rejected rows");
   }

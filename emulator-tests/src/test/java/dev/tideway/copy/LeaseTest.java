@@ -28,14 +28,13 @@ class LeaseTest {
             RangeCutter.whole(1, 0),
             Range.Tally.NONE,
             Claim.FREE.queued("the only slot", simulation.now()));
-    store.update(
-        transaction -> {
-          transaction.put(
-              LEDGER.openSteps(),
-              "t",
-              Ledger.StepState.waiting(Step.reading("t", Step.Pass.SOURCE_ROWS, 1, "")));
-          transaction.put(LEDGER.ranges(), id, range);
-        });
+    store.update(transaction -> {
+      transaction.put(
+          LEDGER.openSteps(),
+          "t",
+          Ledger.StepState.waiting(Step.reading("t", Step.Pass.SOURCE_ROWS, 1, "")));
+      transaction.put(LEDGER.ranges(), id, range);
+    });
     node.loopsShareMonitor();
     return Lease.take(store, node, LEDGER, id).orElseThrow();
   }

@@ -44,7 +44,7 @@ final class MemoryTables extends IntegerSource {
   }
 
   private static long idOf(Key key, long open) {
-    return key == null ? open : Long.parseLong(key.parts().get(0));
+    return key == null ? open : Long.parseLong(key.parts().getFirst());
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.tideway.copy;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.rows.ToSpanner;
@@ -102,7 +101,7 @@ class SimulatedCopy extends SimulatedJob {
     if (table.equals("parent")) {
       parents.putAll(Maps.filterValues(rows, v -> v >= 0));
     }
-    shards.computeIfAbsent(shard, unused -> new TreeMap<>()).put(table, rows);
+    shards.computeIfAbsent(shard, _ -> new TreeMap<>()).put(table, rows);
   }
 
   Consumer<List<CopyRow>> committer(Consumer<List<CopyRow>> real) {
@@ -133,9 +132,8 @@ class SimulatedCopy extends SimulatedJob {
             Counts.ZERO,
             0,
             false);
-    store.update(
-        transaction ->
-            Planning.reconcile(transaction, LEDGER, run, steps, Set.of(), new ArrayList<>()));
+    store.update(transaction ->
+        Planning.reconcile(transaction, LEDGER, run, steps, Set.of(), new ArrayList<>()));
   }
 
   private void startControl(String name) {
@@ -144,7 +142,7 @@ class SimulatedCopy extends SimulatedJob {
     MetadataStore store = metadata.from(node);
     CopyControl control = new CopyControl(store, files(node), node);
     ExecutorService workflow = node.pool("workflow");
-    var unused =
+    var _ =
         node.repeat(
             workflow,
             () -> {
@@ -213,7 +211,7 @@ class SimulatedCopy extends SimulatedJob {
   private void commit(Node node, Lease lease, List<CopyRow> rows) {
     Instant deadline = simulation.now().plus(deadline(lease::timeLeft).get());
     node.tell(
-        "commit through " + Iterables.getLast(rows).key(),
+        "commit through " + rows.getLast().key(),
         () -> {
           if (simulation.now().isAfter(deadline)) {
             throw new OutageException("Simulated deadline", null);
@@ -234,7 +232,7 @@ class SimulatedCopy extends SimulatedJob {
             if (v < 0) {
               row.reject("v is negative");
             } else {
-              spanner.put(Long.valueOf((String) wire.get(0)), v);
+              spanner.put(Long.valueOf((String) wire.getFirst()), v);
             }
           }
         });
@@ -253,11 +251,10 @@ class SimulatedCopy extends SimulatedJob {
         metadata.read(view -> view.list(LEDGER.ranges())).values().stream()
             .map(Range::claim)
             .toList();
-    claims.forEach(
-        claim ->
-            simulation.require(
-                claim.trouble().matches("|Simulated .*|The lease .*|No copy function .*"),
-                claim::trouble));
+    claims.forEach(claim ->
+        simulation.require(
+            claim.trouble().matches("|Simulated .*|The lease .*|No copy function .*"),
+            claim::trouble));
     Instant surelyNow = simulation.now().plus(CLOCK_ERROR.multipliedBy(2));
     long leases =
         claims.stream()

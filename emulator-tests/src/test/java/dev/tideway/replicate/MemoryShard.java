@@ -111,14 +111,14 @@ final class MemoryShard {
         if (v < 0) {
           throw new RowException("v is negative", false);
         }
-        rows.put((Long) row.values().get(0), v);
+        rows.put((Long) row.values().getFirst(), v);
       }
     }
 
     @Override
     public void delete(SourceTable table, List<SourceRow> keys, List<Referrer> guarded) {
       send("delete from");
-      keys.forEach(key -> rows.remove((Long) key.values().get(0)));
+      keys.forEach(key -> rows.remove((Long) key.values().getFirst()));
     }
 
     @Override

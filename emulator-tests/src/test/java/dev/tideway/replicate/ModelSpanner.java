@@ -55,7 +55,8 @@ final class ModelSpanner {
   private record Partition(
       String token, Instant start, List<StreamRecord> records, List<Partition> children) {
     boolean covers(Instant time) {
-      return !time.isBefore(start) && (children.isEmpty() || time.isBefore(children.get(0).start));
+      return !time.isBefore(start)
+          && (children.isEmpty() || time.isBefore(children.getFirst().start));
     }
   }
 
@@ -154,7 +155,7 @@ final class ModelSpanner {
 
   private void expect(Instant at, long id, Value row) {
     boolean homeless = row.shard().equals(NO_SHARD);
-    changes.add(new Due(homeless ? SHARDS.get(0) : row.shard(), at, id, homeless));
+    changes.add(new Due(homeless ? SHARDS.getFirst() : row.shard(), at, id, homeless));
   }
 
   static Row keyOf(long id) {
@@ -181,7 +182,7 @@ final class ModelSpanner {
 
   ChangeStream stream(Node node) {
     return new ChangeStream() {
-      /** Windows so end on, and just beside, the times of commits and handovers. */
+      // Windows so end on, and just beside, the times of commits and handovers.
       @Override
       public Instant now() {
         node.step("read the time", Fault.OUTAGE);
@@ -227,7 +228,7 @@ final class ModelSpanner {
     if (partition.covers(end) && simulation.random.nextInt(4) == 0) {
       records.add(new StreamRecord.Heartbeat(end));
     }
-    return records;
+    return List.copyOf(records);
   }
 
   Versions versions(Node node) {
@@ -247,11 +248,10 @@ final class ModelSpanner {
         node.step("read old rows", Fault.OUTAGE);
         return Optional.of(
             keys.stream()
-                .map(
-                    key ->
-                        Optional.ofNullable(at(time).get(Long.valueOf((String) key.get("id"))))
-                            .map(value -> key.overlaidWith(value.asRow()))
-                            .orElse(Row.EMPTY))
+                .map(key ->
+                    Optional.ofNullable(at(time).get(Long.valueOf((String) key.get("id"))))
+                        .map(value -> key.overlaidWith(value.asRow()))
+                        .orElse(Row.EMPTY))
                 .toList());
       }
 

@@ -33,22 +33,21 @@ class ReplicationSimulationTest extends SimulationContract {
   @Test
   void catchesAWriterThatOverlooksGaps() {
     String failure =
-        firstFailure(
-            simulation ->
-                new SimulatedReplication(simulation) {
-                  @Override
-                  Consumer<Batch> writer(Consumer<Batch> real) {
-                    return batch ->
-                        real.accept(
-                            new Batch(
-                                batch.epoch(),
-                                batch.shard(),
-                                Instant.EPOCH,
-                                batch.through(),
-                                batch.cutAt(),
-                                batch.changes()));
-                  }
-                });
+        firstFailure(simulation ->
+            new SimulatedReplication(simulation) {
+              @Override
+              Consumer<Batch> writer(Consumer<Batch> real) {
+                return batch ->
+                    real.accept(
+                        new Batch(
+                            batch.epoch(),
+                            batch.shard(),
+                            Instant.EPOCH,
+                            batch.through(),
+                            batch.cutAt(),
+                            batch.changes()));
+              }
+            });
 
     assertThat(failure).containsAnyOf("is no snapshot", " counts ");
   }
@@ -56,17 +55,16 @@ class ReplicationSimulationTest extends SimulationContract {
   @Test
   void catchesAPollerThatIsSilentWhileIdle() {
     String failure =
-        firstFailure(
-            simulation ->
-                new SimulatedReplication(simulation) {
-                  @Override
-                  BatchTransport transport(BatchTransport real) {
-                    return batch ->
-                        batch.after().equals(batch.through())
-                            ? CompletableFuture.completedFuture(null)
-                            : real.publish(batch);
-                  }
-                });
+        firstFailure(simulation ->
+            new SimulatedReplication(simulation) {
+              @Override
+              BatchTransport transport(BatchTransport real) {
+                return batch ->
+                    batch.after().equals(batch.through())
+                        ? CompletableFuture.completedFuture(null)
+                        : real.publish(batch);
+              }
+            });
 
     assertThat(failure).isEqualTo("The work never finished");
   }
@@ -74,14 +72,13 @@ class ReplicationSimulationTest extends SimulationContract {
   @Test
   void catchesAFailedQueryThatPassesForFinished() {
     String failure =
-        firstFailure(
-            simulation ->
-                new SimulatedReplication(simulation) {
-                  @Override
-                  ChangeStream stream(ChangeStream real) {
-                    return new EndingOnFailure(real);
-                  }
-                });
+        firstFailure(simulation ->
+            new SimulatedReplication(simulation) {
+              @Override
+              ChangeStream stream(ChangeStream real) {
+                return new EndingOnFailure(real);
+              }
+            });
 
     assertThat(failure)
         .containsAnyOf("is no snapshot", " counts ", "Status would call", "outside its partition");
@@ -90,14 +87,13 @@ class ReplicationSimulationTest extends SimulationContract {
   @Test
   void catchesALetterThatWasNeverStored() {
     String failure =
-        firstFailure(
-            simulation ->
-                new SimulatedReplication(simulation) {
-                  @Override
-                  protected FileStore files(Node node) {
-                    return MemoryFiles.hidingFailures(node, bucket);
-                  }
-                });
+        firstFailure(simulation ->
+            new SimulatedReplication(simulation) {
+              @Override
+              protected FileStore files(Node node) {
+                return MemoryFiles.hidingFailures(node, bucket);
+              }
+            });
 
     assertThat(failure).startsWith("No letter holds");
   }

@@ -64,10 +64,8 @@ class ShardViewsTest {
           others.forEach(Thread::start);
           await()
               .pollDelay(Duration.ZERO)
-              .until(
-                  () ->
-                      others.stream()
-                          .allMatch(thread -> thread.getState() == Thread.State.BLOCKED));
+              .until(() ->
+                  others.stream().allMatch(thread -> thread.getState() == Thread.State.BLOCKED));
         };
 
     views.reload("a", EPOCH);

@@ -120,7 +120,7 @@ class SimulatedReplication extends SimulatedJob {
             ModelSpanner.SHARDS,
             new StreamState(metadata.from(node), SETTINGS, node),
             starts -> new Term(stream(spanner.stream(node)), routers, starts, rules));
-    var unused =
+    var _ =
         node.repeat(
             node.pool("lease"),
             () -> {
@@ -197,12 +197,11 @@ class SimulatedReplication extends SimulatedJob {
     }
     state
         .positions(epoch)
-        .forEach(
-            (shard, position) ->
-                simulation.require(
-                    spanner.dueThrough(shard, position.quietThrough()).size()
-                        == spanner.dueThrough(shard, position.confirmed()).size(),
-                    () -> "Status would call " + shard + " current while it has changes to come"));
+        .forEach((shard, position) ->
+            simulation.require(
+                spanner.dueThrough(shard, position.quietThrough()).size()
+                    == spanner.dueThrough(shard, position.confirmed()).size(),
+                () -> "Status would call " + shard + " current while it has changes to come"));
     if (simulation.isCalm()
         && nodes.stream().noneMatch(Node::isFrozen)
         && shards.stream()
@@ -246,15 +245,14 @@ class SimulatedReplication extends SimulatedJob {
     List<ModelSpanner.Due> rejected =
         new ArrayList<>(due.stream().filter(ModelSpanner.Due::homeless).toList());
     Maps.filterValues(spanner.at(checkpoint.through()), value -> value.shard().equals(shard.id))
-        .forEach(
-            (id, value) -> {
-              if (value.v() >= 0) {
-                expected.put(id, value.v());
-              } else {
-                found.remove(id);
-                rejected.add(Iterables.getLast(Iterables.filter(due, change -> change.id() == id)));
-              }
-            });
+        .forEach((id, value) -> {
+          if (value.v() >= 0) {
+            expected.put(id, value.v());
+          } else {
+            found.remove(id);
+            rejected.add(Iterables.getLast(Iterables.filter(due, change -> change.id() == id)));
+          }
+        });
     simulation.require(
         found.equals(expected),
         () ->
@@ -265,10 +263,8 @@ class SimulatedReplication extends SimulatedJob {
         () -> "%s counts %s for %d changes".formatted(shard.id, checkpoint, due.size()));
     Set<String> letters = new HashSet<>();
     filesOfRejections()
-        .forEach(
-            file ->
-                letters.addAll(
-                    changesByFile.computeIfAbsent(file, SimulatedReplication::changesIn)));
+        .forEach(file ->
+            letters.addAll(changesByFile.computeIfAbsent(file, SimulatedReplication::changesIn)));
     for (ModelSpanner.Due change : rejected) {
       simulation.require(
           letters.contains(change.at() + "{\"id\":\"" + change.id() + "\"}"),
@@ -279,12 +275,11 @@ class SimulatedReplication extends SimulatedJob {
   /** Each as its time and its key. */
   private static List<String> changesIn(byte[] file) {
     return MemoryFiles.messages(file).stream()
-        .map(
-            message ->
-                Instant.ofEpochSecond(
-                        message.at("/commitTimestamp/seconds").asLong(),
-                        message.at("/commitTimestamp/nanos").asLong())
-                    + message.at("/mod/keysJson").asText())
+        .map(message ->
+            Instant.ofEpochSecond(
+                    message.at("/commitTimestamp/seconds").asLong(),
+                    message.at("/commitTimestamp/nanos").asLong())
+                + message.at("/mod/keysJson").asText())
         .toList();
   }
 }

@@ -102,13 +102,13 @@ class ApplyingTest {
               "CREATE TABLE t (id INT PRIMARY KEY, stamp INT); CREATE TABLE stubborn (id INT PRIMARY KEY, stamp INT); CREATE TABLE audit (id INT);"
                   + database.pick(
                       """
-          CREATE TRIGGER a BEFORE INSERT ON t FOR EACH ROW BEGIN SET NEW.stamp = -1; INSERT INTO audit VALUES (NEW.id); END;
-          CREATE TRIGGER b BEFORE UPDATE ON stubborn FOR EACH ROW SET NEW.stamp = -1
-          """,
+                      CREATE TRIGGER a BEFORE INSERT ON t FOR EACH ROW BEGIN SET NEW.stamp = -1; INSERT INTO audit VALUES (NEW.id); END;
+                      CREATE TRIGGER b BEFORE UPDATE ON stubborn FOR EACH ROW SET NEW.stamp = -1
+                      """,
                       """
-          CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.stamp = -1; IF TG_TABLE_NAME = ''t'' AND TG_OP = ''INSERT'' THEN INSERT INTO audit VALUES (NEW.id); END IF; RETURN NEW; END';
-          CREATE TRIGGER a BEFORE INSERT OR UPDATE ON t FOR EACH ROW EXECUTE FUNCTION f(); CREATE TRIGGER b BEFORE UPDATE ON stubborn FOR EACH ROW EXECUTE FUNCTION f()
-          """))
+                      CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.stamp = -1; IF TG_TABLE_NAME = ''t'' AND TG_OP = ''INSERT'' THEN INSERT INTO audit VALUES (NEW.id); END IF; RETURN NEW; END';
+                      CREATE TRIGGER a BEFORE INSERT OR UPDATE ON t FOR EACH ROW EXECUTE FUNCTION f(); CREATE TRIGGER b BEFORE UPDATE ON stubborn FOR EACH ROW EXECUTE FUNCTION f()
+                      """))
           .spanner(
               "CREATE TABLE t (id INT64, stamp INT64) PRIMARY KEY (id); CREATE TABLE stubborn (id INT64, stamp INT64) PRIMARY KEY (id)")
           .cutOver();
@@ -284,7 +284,8 @@ class ApplyingTest {
               CREATE TABLE t (k INT PRIMARY KEY, id INT, mine INT UNIQUE, CONSTRAINT small CHECK (k < 99));
               CREATE TABLE notes (k INT, FOREIGN KEY (k) REFERENCES t (k) ON DELETE CASCADE);
               INSERT INTO t VALUES (1, 1, 10), (2, 2, 20), (3, 3, 30), (4, 4, 40), (8, 8, 80), (9, 9, 90), (10, 10, 100);
-              INSERT INTO notes VALUES (9)""")
+              INSERT INTO notes VALUES (9)\
+              """)
           .spanner("CREATE TABLE t (id INT64, k INT64) PRIMARY KEY (id)")
           .run("copy")
           .expect(0);

@@ -52,9 +52,8 @@ class ArchitectureTest {
   void aModuleUsesOnlyThese(String module, String allowed) {
     List<String> forbidden =
         MODULES.stream()
-            .filter(
-                other ->
-                    !other.equals(module) && !Splitter.on(' ').splitToList(allowed).contains(other))
+            .filter(other ->
+                !other.equals(module) && !Splitter.on(' ').splitToList(allowed).contains(other))
             .toList();
 
     noClasses()

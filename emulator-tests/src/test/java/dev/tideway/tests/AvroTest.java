@@ -51,8 +51,8 @@ class AvroTest {
       assertThat(ours)
           .hasSize(11)
           .containsAll(theirs)
-          .allMatch(
-              record -> record.getSchema().toString().equals(theirs.get(0).getSchema().toString()));
+          .allMatch(record ->
+              record.getSchema().toString().equals(theirs.getFirst().getSchema().toString()));
     }
   }
 
@@ -62,15 +62,14 @@ class AvroTest {
       scenario
           .source(
               """
-          CREATE TABLE t (id INT PRIMARY KEY, a TIMESTAMPTZ, b TIMESTAMPTZ, c TIME, d TIMETZ, e INTERVAL, f NUMERIC, g BIT(2), "h i" INT[]);
-          INSERT INTO t VALUES (1, '9999-12-31 23:59:59Z', '1969-12-31 23:59:59.5Z', '24:00', '00:00:01-05:30', '1 year 1 day 01:00:01.000001', 4.50, '10', '{1}'), (2, 'infinity', NULL, NULL, NULL, NULL, NULL, NULL, NULL)
-          """)
+              CREATE TABLE t (id INT PRIMARY KEY, a TIMESTAMPTZ, b TIMESTAMPTZ, c TIME, d TIMETZ, e INTERVAL, f NUMERIC, g BIT(2), "h i" INT[]);
+              INSERT INTO t VALUES (1, '9999-12-31 23:59:59Z', '1969-12-31 23:59:59.5Z', '24:00', '00:00:01-05:30', '1 year 1 day 01:00:01.000001', 4.50, '10', '{1}'), (2, 'infinity', NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+              """)
           .spanner("CREATE TABLE t (id INT64) PRIMARY KEY (id)");
       scenario.run("copy", "--gcsOutputDirectory=" + scenario.folder.resolve("avro")).expect(0);
       assertThat(read(scenario.folder.resolve("avro/t")))
-          .extracting(
-              record ->
-                  record.get("shardId") + " " + record.get("payload").toString().replace("\"", ""))
+          .extracting(record ->
+              record.get("shardId") + " " + record.get("payload").toString().replace("\"", ""))
           .containsExactlyInAnyOrder(
               "null {a: {timestamp: 253402300799000000, offset: 0}, b: {timestamp: -500000, offset: 0}, c: 86400000000, d: {time: 1000000, offset: -19800000}, e: {months: 12, hours: 25, micros: 1000001}, f: 4.50, g: 10, h i: {1}, id: 1}",
               "null {a: infinity, b: null, c: null, d: null, e: null, f: null, g: null, h i: null, id: 2}");

@@ -57,12 +57,11 @@ class ChangeReplayTest {
       await().until(() -> scenario.letters("retry").size() == 1);
       scenario.transact("UPDATE child SET v = 'new' WHERE id = 1");
       await()
-          .until(
-              () ->
-                  scenario.letters("retry").stream()
-                          .filter(letter -> letter.at("/message/_metadata_retry_count").asInt() > 0)
-                          .count()
-                      == 2);
+          .until(() ->
+              scenario.letters("retry").stream()
+                      .filter(letter -> letter.at("/message/_metadata_retry_count").asInt() > 0)
+                      .count()
+                  == 2);
       scenario.transact("INSERT INTO parent (id) VALUES (9)");
       await().ignoreExceptions().until(() -> scenario.letters("retry").isEmpty());
       assertThat(replication.stop().expect(0).number("rejected")).isEqualTo(2);

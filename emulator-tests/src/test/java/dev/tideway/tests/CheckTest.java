@@ -18,12 +18,11 @@ class CheckTest {
         .json()
         .path("findings")
         .valueStream()
-        .map(
-            finding ->
-                (finding.path("error").asBoolean() ? "error " : "warning ")
-                    + finding.path("check").asText()
-                    + ": "
-                    + finding.path("message").asText())
+        .map(finding ->
+            (finding.path("error").asBoolean() ? "error " : "warning ")
+                + finding.path("check").asText()
+                + ": "
+                + finding.path("message").asText())
         .toList();
   }
 
@@ -64,14 +63,16 @@ class CheckTest {
       scenario
           .source(
               """
-          CREATE TABLE t (name VARCHAR(20) PRIMARY KEY, mail VARCHAR(90) UNIQUE, n INT, unmapped INT);
-          CREATE TRIGGER stamp BEFORE INSERT ON t FOR EACH ROW SET NEW.n = 1;
-          CREATE TABLE old (id INT PRIMARY KEY) ENGINE = MyISAM""")
+              CREATE TABLE t (name VARCHAR(20) PRIMARY KEY, mail VARCHAR(90) UNIQUE, n INT, unmapped INT);
+              CREATE TRIGGER stamp BEFORE INSERT ON t FOR EACH ROW SET NEW.n = 1;
+              CREATE TABLE old (id INT PRIMARY KEY) ENGINE = MyISAM\
+              """)
           .spanner(
               """
               CREATE TABLE t (migration_shard_id STRING(9) NOT NULL, name STRING(20), mail STRING(50), n BOOL, needed INT64 NOT NULL) PRIMARY KEY (migration_shard_id, name);
               CREATE TABLE old (migration_shard_id STRING(9) NOT NULL, id INT64) PRIMARY KEY (migration_shard_id, id);
-              CREATE CHANGE STREAM changes FOR ALL OPTIONS (value_capture_type = 'NEW_VALUES', retention_period = '1d')""");
+              CREATE CHANGE STREAM changes FOR ALL OPTIONS (value_capture_type = 'NEW_VALUES', retention_period = '1d')\
+              """);
       scenario.shards.get(1).execute("ALTER TABLE t MODIFY n BIGINT");
       scenario.connect(scenario.shards.get(2), Map.of("password", "wrong"));
       assertFinds(

@@ -116,7 +116,7 @@ class ConnectingTest {
       trust.load(null, null);
       try (InputStream authority =
           Files.newInputStream(
-              Path.of(scenario.shard().query("SELECT @@datadir").get(0), "ca.pem"))) {
+              Path.of(scenario.shard().query("SELECT @@datadir").getFirst(), "ca.pem"))) {
         trust.setCertificateEntry(
             "server", CertificateFactory.getInstance("X.509").generateCertificate(authority));
       }

@@ -68,7 +68,8 @@ class CopyLimitsTest {
       List<Integer> rows = new CopyOnWriteArrayList<>();
       try (SpannerProxy proxy =
           new SpannerProxy(
-              scenario, commit -> !rows.add(SpannerProxy.writes(commit).get(0).getValuesCount()))) {
+              scenario,
+              commit -> !rows.add(SpannerProxy.writes(commit).getFirst().getValuesCount()))) {
         assertThat(
                 scenario.run("copy", "--batchSizeForSpannerMutations=50000000").expect(0).counts())
             .containsExactly(1000L, 1000L, 0L, 0L);
@@ -175,25 +176,24 @@ class CopyLimitsTest {
               Settings.parse(scenario.settings),
               GoogleCloud.surroundings(scenario.environment()),
               new ConnectionLimits(5, 5))) {
-        SourceTable table = migration.shards().get("s0").readSchema().get(0);
+        SourceTable table = migration.shards().get("s0").readSchema().getFirst();
         List<CompletableFuture<Integer>> workers =
             IntStream.range(0, 50)
-                .mapToObj(
-                    i ->
-                        Threads.start(
-                            "worker",
-                            () -> {
-                              try (RowCursor rows =
-                                  migration
-                                      .shards()
-                                      .get("s" + i % 10)
-                                      .read(table, table.columns(), KeyRange.ALL)) {
-                                assertThat(rows.next()).isNotNull();
-                                int seen = open.get();
-                                assertThat(rows.next()).isNull();
-                                return seen;
-                              }
-                            }))
+                .mapToObj(i ->
+                    Threads.start(
+                        "worker",
+                        () -> {
+                          try (RowCursor rows =
+                              migration
+                                  .shards()
+                                  .get("s" + i % 10)
+                                  .read(table, table.columns(), KeyRange.ALL)) {
+                            assertThat(rows.next()).isNotNull();
+                            int seen = open.get();
+                            assertThat(rows.next()).isNull();
+                            return seen;
+                          }
+                        }))
                 .toList();
         assertThat(workers.stream().mapToInt(Threads::join).max().orElseThrow()).isEqualTo(5);
         await().until(() -> open.get() == 0);
@@ -246,14 +246,11 @@ class CopyLimitsTest {
         SpannerProxy proxy = new SpannerProxy(scenario, commit -> true)) {
       List<String> names = IntStream.range(0, 5000).mapToObj(i -> "t" + i).toList();
       Lists.partition(names, 500)
-          .forEach(
-              some ->
-                  scenario.source(
-                      some.stream()
-                          .map(
-                              "CREATE TABLE %s (id INT PRIMARY KEY, a INT, b INT, c INT)"
-                                  ::formatted)
-                          .collect(joining(";"))));
+          .forEach(some ->
+              scenario.source(
+                  some.stream()
+                      .map("CREATE TABLE %s (id INT PRIMARY KEY, a INT, b INT, c INT)"::formatted)
+                      .collect(joining(";"))));
       proxy.answer(
           "tables",
           Lists.transform(names, name -> Map.of("table_name", name, "table_type", "BASE TABLE")));
@@ -266,18 +263,11 @@ class CopyLimitsTest {
       proxy.answer(
           "columns",
           names.stream()
-              .flatMap(
-                  name ->
-                      Stream.of("id", "a", "b", "c")
-                          .map(
-                              column ->
-                                  Map.of(
-                                      "table_name",
-                                      name,
-                                      "column_name",
-                                      column,
-                                      "spanner_type",
-                                      "INT64")))
+              .flatMap(name ->
+                  Stream.of("id", "a", "b", "c")
+                      .map(column ->
+                          Map.of(
+                              "table_name", name, "column_name", column, "spanner_type", "INT64")))
               .toList());
       try (Migration migration = scenario.open()) {
         CopyControl control = new CopyControl(migration.metadata(), migration.files());

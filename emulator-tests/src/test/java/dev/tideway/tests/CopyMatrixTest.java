@@ -61,34 +61,30 @@ class CopyMatrixTest {
           .json()
           .required("tables")
           .fieldNames()
-          .forEachRemaining(
-              table -> {
-                List<String> rows =
-                    scenario.inSpanner(
-                        "SELECT "
-                            + (table.contains("_pk") ? "id" : "*")
-                            + " FROM "
-                            + table
-                            + " ORDER BY id");
-                String values =
-                    rows.stream()
-                        .map(
-                            row ->
-                                table.contains("_pk") ? row : row.substring(row.indexOf(',') + 1))
-                        .collect(joining(" | "));
-                softly
-                    .assertThat(RUN.matcher(values).replaceAll(run -> "$1*" + run.group().length()))
-                    .as(table)
-                    .isEqualTo(expected.get(table.replaceAll("^t_|_table$", "")));
-              });
+          .forEachRemaining(table -> {
+            List<String> rows =
+                scenario.inSpanner(
+                    "SELECT "
+                        + (table.contains("_pk") ? "id" : "*")
+                        + " FROM "
+                        + table
+                        + " ORDER BY id");
+            String values =
+                rows.stream()
+                    .map(row -> table.contains("_pk") ? row : row.substring(row.indexOf(',') + 1))
+                    .collect(joining(" | "));
+            softly
+                .assertThat(RUN.matcher(values).replaceAll(run -> "$1*" + run.group().length()))
+                .as(table)
+                .isEqualTo(expected.get(table.replaceAll("^t_|_table$", "")));
+          });
       softly.assertAll();
       assertThat(copied.number("tableCount"))
           .isEqualTo(Pattern.compile("(?i)CREATE TABLE").matcher(ddl).results().count());
       assertThat(scenario.causes("severe"))
           .hasSize((int) rejected)
-          .allMatch(
-              cause ->
-                  cause.matches(".*(decimal places|Duplicate field|cannot be read as integer).*"));
+          .allMatch(cause ->
+              cause.matches(".*(decimal places|Duplicate field|cannot be read as integer).*"));
     }
   }
 
@@ -107,7 +103,7 @@ class CopyMatrixTest {
         List<String> sides = Splitter.on(" = ").limit(2).splitToList(line);
         Splitter.on(CharMatcher.anyOf("@ "))
             .omitEmptyStrings()
-            .split(sides.get(0))
+            .split(sides.getFirst())
             .forEach(table -> values.put(table, sides.get(1)));
       }
     }

@@ -27,9 +27,9 @@ class CopyReplayTest {
       scenario
           .source(
               """
-          CREATE TABLE z_parent (id INT, k %s, v TEXT, PRIMARY KEY (id, k)); CREATE TABLE child (id INT PRIMARY KEY, parent INT); CREATE TABLE keyless (v TEXT);
-          INSERT INTO z_parent SELECT i, %s, 'too long' FROM %s; INSERT INTO child VALUES (1, 1); INSERT INTO keyless VALUES ('too long'), ('too long')
-          """
+              CREATE TABLE z_parent (id INT, k %s, v TEXT, PRIMARY KEY (id, k)); CREATE TABLE child (id INT PRIMARY KEY, parent INT); CREATE TABLE keyless (v TEXT);
+              INSERT INTO z_parent SELECT i, %s, 'too long' FROM %s; INSERT INTO child VALUES (1, 1); INSERT INTO keyless VALUES ('too long'), ('too long')
+              """
                   .formatted(
                       database.pick("BINARY(4)", "BYTEA"),
                       database.pick("X'AB'", "'\\xab000000'"),

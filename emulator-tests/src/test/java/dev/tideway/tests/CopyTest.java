@@ -118,7 +118,7 @@ class CopyTest {
 
       assertThat(scenario.run("copy").expect(3).counts()).containsExactly(4L, 3L, 0L, 1L);
 
-      String loser = scenario.letters("severe").get(0).at("/message/v").asText();
+      String loser = scenario.letters("severe").getFirst().at("/message/v").asText();
       assertThat(scenario.inSpanner("SELECT v FROM t ORDER BY id"))
           .hasSize(2)
           .startsWith("same")
@@ -137,7 +137,7 @@ class CopyTest {
           .source("CREATE TABLE t (id INT PRIMARY KEY, v NUMERIC(5,2))")
           .spanner(
               "CREATE TABLE t (migration_shard_id STRING(9), id INT64, v NUMERIC) PRIMARY KEY (id)");
-      scenario.shards.get(0).execute("INSERT INTO t VALUES (1, 1.50)");
+      scenario.shards.getFirst().execute("INSERT INTO t VALUES (1, 1.50)");
       scenario.shards.get(1).execute("INSERT INTO t VALUES (2, 2.50)");
       scenario.run("copy").expect(0);
       scenario.source("UPDATE t SET v = 9 WHERE id = 2");
@@ -259,12 +259,14 @@ class CopyTest {
       scenario
           .source("CREATE TABLE t (v TEXT); INSERT INTO t VALUES ('a')")
           .spanner("CREATE TABLE t (v STRING(9), synth_id STRING(50)) PRIMARY KEY (synth_id)");
-      String transformer =
-          "public MigrationTransformationResponse toSpannerRow(MigrationTransformationRequest request) { return new MigrationTransformationResponse(Map.of(\"v\", \"%s\"), false); }";
+
       // With nowhere to put its report, a run stays unfinished.
       scenario.write("output/reports", "");
       for (String version : List.of("first", "second")) {
-        PluginJar.transformer(scenario, transformer.formatted(version));
+        PluginJar.transformer(
+            scenario,
+            "public MigrationTransformationResponse toSpannerRow(MigrationTransformationRequest request) { return new MigrationTransformationResponse(Map.of(\"v\", \"%s\"), false); }"
+                .formatted(version));
         scenario.run("copy").expect(1);
         assertThat(scenario.inSpanner("SELECT v FROM t")).containsExactly(version);
       }

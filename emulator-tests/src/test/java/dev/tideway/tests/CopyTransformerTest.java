@@ -35,10 +35,9 @@ class CopyTransformerTest {
           .containsExactly("1,B, A,a@example.org");
       assertThat(scenario.lines("output/filteredEvents"))
           .singleElement()
-          .matches(
-              line ->
-                  line.at("/message/first_name").asText().equals("C")
-                      && line.path("error_message").isNull());
+          .matches(line ->
+              line.at("/message/first_name").asText().equals("C")
+                  && line.path("error_message").isNull());
       assertThat(scenario.causes("severe"))
           .singleElement()
           .asString()
@@ -58,10 +57,10 @@ class CopyTransformerTest {
           scenario,
           TO_SPANNER.formatted(
               """
-          System.out.println("chatter"); org.slf4j.LoggerFactory.getLogger("user").debug("{}", new org.json.JSONObject());
-          out.putAll(row); List<String> seen = new ArrayList<>(List.of(parameters, request.getTableName(), request.getShardId(), request.getEventType()));
-          row.forEach((name, value) -> seen.add(value == null ? name : value.getClass().getSimpleName() + " " + value)); out.put("request", seen);
-          """));
+              System.out.println("chatter"); org.slf4j.LoggerFactory.getLogger("user").debug("{}", new org.json.JSONObject());
+              out.putAll(row); List<String> seen = new ArrayList<>(List.of(parameters, request.getTableName(), request.getShardId(), request.getEventType()));
+              row.forEach((name, value) -> seen.add(value == null ? name : value.getClass().getSimpleName() + " " + value)); out.put("request", seen);
+              """));
       assertThat(
               scenario
                   .launch("copy", "--transformationCustomParameters= a=1")
@@ -88,16 +87,16 @@ class CopyTransformerTest {
           scenario,
           TO_SPANNER.formatted(
               """
-          switch (row.get("id").toString()) {
-            case "1" -> out.putAll(Map.of("D", java.time.LocalDate.of(2000, 1, 2), "raw", "abc", "list", new long[] {1, 2}, "n", 1.5, "ok", 1L));
-            case "2" -> out.putAll(Map.of("raw", 255L, "list", Arrays.asList(1, null)));
-            case "3" -> out.put("unknown", 1);
-            case "4" -> out.put("n", "0.0000000001");
-            case "5" -> out.put("ok", "maybe");
-            case "6" -> { return null; }
-            default -> out.putAll(Map.of("id", 100, "n", row.get("id")));
-          }
-          """));
+              switch (row.get("id").toString()) {
+                case "1" -> out.putAll(Map.of("D", java.time.LocalDate.of(2000, 1, 2), "raw", "abc", "list", new long[] {1, 2}, "n", 1.5, "ok", 1L));
+                case "2" -> out.putAll(Map.of("raw", 255L, "list", Arrays.asList(1, null)));
+                case "3" -> out.put("unknown", 1);
+                case "4" -> out.put("n", "0.0000000001");
+                case "5" -> out.put("ok", "maybe");
+                case "6" -> { return null; }
+                default -> out.putAll(Map.of("id", 100, "n", row.get("id")));
+              }
+              """));
       assertThat(scenario.run("copy").expect(3).counts()).containsExactly(8L, 3L, 0L, 5L);
       assertThat(scenario.inSpanner("SELECT * FROM t ORDER BY id"))
           .containsExactly(

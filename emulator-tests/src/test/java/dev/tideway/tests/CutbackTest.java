@@ -3,7 +3,6 @@ package dev.tideway.tests;
 import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Lists;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Result;
@@ -135,7 +134,7 @@ class CutbackTest {
           .source("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
           .spanner("CREATE TABLE t (id INT64) PRIMARY KEY (id)");
       List<Runnable> steps = List.of(scenario::cutOver, () -> scenario.run("copy").expect(0));
-      (streamCameFirst ? steps : Lists.reverse(steps)).forEach(Runnable::run);
+      (streamCameFirst ? steps : steps.reversed()).forEach(Runnable::run);
       scenario.settings.remove("startTimestamp");
       scenario.transact("INSERT INTO t (id) VALUES (2)");
       assertThat(scenario.replicate().expect(0).number("applied")).isEqualTo(1);

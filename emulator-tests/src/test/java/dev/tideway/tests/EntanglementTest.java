@@ -24,7 +24,8 @@ class EntanglementTest {
           Map<String, Object> row = new HashMap<>(); String event = request.getEventType(); boolean filtered = false;
           String v = (String) request.getRequestRow().get("v"); %s
           return new MigrationTransformationResponse(row, filtered);
-        }"""
+        }\
+        """
             .formatted(body));
   }
 
@@ -115,10 +116,11 @@ class EntanglementTest {
         copied(
             database,
             """
-        CREATE TABLE loose (code INT UNIQUE); CREATE TABLE top (id INT PRIMARY KEY);
-        CREATE TABLE middle (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES top (id) ON DELETE CASCADE);
-        CREATE TABLE leaf (id INT PRIMARY KEY, code INT, middle INT, FOREIGN KEY (code) REFERENCES loose (code) ON DELETE CASCADE, FOREIGN KEY (middle) REFERENCES middle (id) ON DELETE CASCADE);
-        INSERT INTO loose VALUES (1), (2); INSERT INTO top VALUES (1), (2); INSERT INTO middle VALUES (1), (2); INSERT INTO leaf VALUES (1, 1, NULL), (2, NULL, 1)""",
+            CREATE TABLE loose (code INT UNIQUE); CREATE TABLE top (id INT PRIMARY KEY);
+            CREATE TABLE middle (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES top (id) ON DELETE CASCADE);
+            CREATE TABLE leaf (id INT PRIMARY KEY, code INT, middle INT, FOREIGN KEY (code) REFERENCES loose (code) ON DELETE CASCADE, FOREIGN KEY (middle) REFERENCES middle (id) ON DELETE CASCADE);
+            INSERT INTO loose VALUES (1), (2); INSERT INTO top VALUES (1), (2); INSERT INTO middle VALUES (1), (2); INSERT INTO leaf VALUES (1, 1, NULL), (2, NULL, 1)\
+            """,
             "CREATE TABLE loose (synth_id STRING(50), code INT64) PRIMARY KEY (synth_id); CREATE TABLE top (id INT64) PRIMARY KEY (id); CREATE TABLE leaf (id INT64, code INT64, middle INT64) PRIMARY KEY (id)")) {
       scenario.transact("DELETE FROM loose WHERE true; DELETE FROM top WHERE true");
       assertThat(scenario.replicate().expect(3).number("rejected")).isEqualTo(2);

@@ -94,10 +94,8 @@ class HostileNamesTest {
           .containsExactly(String.join(",", SHARD, TEXT, TEXT));
       assertThat(new LocalFileStore().list(avro.toString(), ""))
           .singleElement()
-          .satisfies(
-              file ->
-                  assertThat(avro.relativize(Path.of(file)).normalize().getNameCount())
-                      .isEqualTo(3));
+          .satisfies(file ->
+              assertThat(avro.relativize(Path.of(file)).normalize().getNameCount()).isEqualTo(3));
 
       scenario.startNow().commit(List.of(row(TEXT, TEXT + 1), row(TEXT + 2, "<script>")));
       assertThat(run(scenario, 3, "replicate", scenario.untilNow()).number("rejected"))

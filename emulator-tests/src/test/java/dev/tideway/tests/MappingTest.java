@@ -60,40 +60,38 @@ class MappingTest {
                   Settings settings = naming("sourceConfigURL", file);
                   return ConnectionFile.read(settings, files, new Vault(null, settings)).size();
                 });
-    readers.forEach(
-        (folder, reader) ->
-            files
-                .list(Samples.path("template-files/" + folder).toString(), "")
-                .forEach(
-                    file -> {
-                      try {
-                        outcomes.put(
-                            FileStore.nameOf(file), reader.apply(Path.of(file)).toString());
-                      } catch (PreflightException e) {
-                        outcomes.put(
-                            FileStore.nameOf(file),
-                            e.getMessage().replace(file, "FILE").replaceAll("\\. .*", ""));
-                      }
-                    }));
+    readers.forEach((folder, reader) ->
+        files
+            .list(Samples.path("template-files/" + folder).toString(), "")
+            .forEach(file -> {
+              try {
+                outcomes.put(FileStore.nameOf(file), reader.apply(Path.of(file)).toString());
+              } catch (PreflightException e) {
+                outcomes.put(
+                    FileStore.nameOf(file),
+                    e.getMessage().replace(file, "FILE").replaceAll("\\. .*", ""));
+              }
+            }));
     assertThat(Joiner.on('\n').withKeyValueSeparator(": ").join(outcomes))
         .isEqualTo(
             """
-        astra-connection-config.json: FILE, line 1: there is no shardConfigs list
-        bulk-migration-shards-secret.json: 4
-        bulk-migration-shards.json: 4
-        cassandra-driver-config.conf: FILE, line 1: there is no shardConfigs list
-        jdbc-shard-config.json: 1
-        schema-overrides-cols-tables.json: 5
-        schema-overrides-columns.json: 2
-        schema-overrides-malformed.json: FILE, line 9: malformed JSON: the file ends before a brace, bracket or quote is closed.
-        schema-overrides-tables.json: 3
-        session-file-empty.json: 0
-        session-file-sharded.json: 2
-        session-file-with-dropped-column.json: 2
-        session-file-with-extra-spanner-column.json: 1
-        session-file.json: 2
-        shard-with-secret.json: 4
-        shard.json: 2""");
+            astra-connection-config.json: FILE, line 1: there is no shardConfigs list
+            bulk-migration-shards-secret.json: 4
+            bulk-migration-shards.json: 4
+            cassandra-driver-config.conf: FILE, line 1: there is no shardConfigs list
+            jdbc-shard-config.json: 1
+            schema-overrides-cols-tables.json: 5
+            schema-overrides-columns.json: 2
+            schema-overrides-malformed.json: FILE, line 9: malformed JSON: the file ends before a brace, bracket or quote is closed.
+            schema-overrides-tables.json: 3
+            session-file-empty.json: 0
+            session-file-sharded.json: 2
+            session-file-with-dropped-column.json: 2
+            session-file-with-extra-spanner-column.json: 1
+            session-file.json: 2
+            shard-with-secret.json: 4
+            shard.json: 2\
+            """);
   }
 
   @Test
@@ -111,10 +109,9 @@ class MappingTest {
       List<String> people = scenario.inSpanner("SELECT * FROM new_people");
       assertThat(people)
           .hasSize(6)
-          .allMatch(
-              row ->
-                  row.matches(
-                      "(Ada|NULL),[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"));
+          .allMatch(row ->
+              row.matches(
+                  "(Ada|NULL),[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}"));
       scenario.run("copy", "--insertOnlyModeForSpannerMutations").expect(0);
       assertThat(scenario.inSpanner("SELECT * FROM new_people")).isEqualTo(people);
 
@@ -233,11 +230,8 @@ class MappingTest {
       assertThat(copied.json().at("/sourcePositions//position/lsn").asText()).matches("\\w+/\\w+");
       assertThat(
               Stream.of("sales.orders", "orders", "heir")
-                  .map(
-                      table ->
-                          scenario
-                              .inSpanner("SELECT id FROM " + table + " ORDER BY id")
-                              .toString()))
+                  .map(table ->
+                      scenario.inSpanner("SELECT id FROM " + table + " ORDER BY id").toString()))
           .containsExactly("[1, 11]", "[2]", "[3]");
       assertThat(
               scenario

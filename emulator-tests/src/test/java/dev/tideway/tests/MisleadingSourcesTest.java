@@ -70,7 +70,8 @@ class MisleadingSourcesTest {
               """
               CREATE TABLE notes (id INT PRIMARY KEY); INSERT INTO notes VALUES (1), (2);
               ALTER TABLE notes ENABLE ROW LEVEL SECURITY; CREATE POLICY first ON notes USING (id = 1);
-              CREATE ROLE %1$s LOGIN PASSWORD 'p'; GRANT SELECT ON notes TO %1$s"""
+              CREATE ROLE %1$s LOGIN PASSWORD 'p'; GRANT SELECT ON notes TO %1$s\
+              """
                   .formatted(user))
           .spanner(NOTES)
           .connect(scenario.shard(), Map.of("user", user, "password", "p"));

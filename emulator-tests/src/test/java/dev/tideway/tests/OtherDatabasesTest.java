@@ -39,13 +39,13 @@ class OtherDatabasesTest {
   /** Every table keeps some rows. ChinookTest copies them all. */
   private static final String ABRIDGE_CHINOOK =
       """
-    DELETE FROM InvoiceLine WHERE TrackId > 40 OR InvoiceId > 10;
-    DELETE FROM PlaylistTrack WHERE TrackId > 40;
-    DELETE FROM Invoice WHERE InvoiceId > 10;
-    DELETE FROM Track WHERE TrackId > 40;
-    DELETE FROM Album WHERE AlbumId > 10;
-    DELETE FROM Artist WHERE ArtistId > 20;
-    """;
+      DELETE FROM InvoiceLine WHERE TrackId > 40 OR InvoiceId > 10;
+      DELETE FROM PlaylistTrack WHERE TrackId > 40;
+      DELETE FROM Invoice WHERE InvoiceId > 10;
+      DELETE FROM Track WHERE TrackId > 40;
+      DELETE FROM Album WHERE AlbumId > 10;
+      DELETE FROM Artist WHERE ArtistId > 20;
+      """;
 
   private static final String CHINOOK_TABLES =
       "Album Artist Customer Employee Genre Invoice InvoiceLine MediaType Playlist PlaylistTrack Track";
@@ -89,9 +89,9 @@ class OtherDatabasesTest {
       quoteCharacter = '`',
       textBlock =
           """
-      ORACLE | id NUMBER(9) PRIMARY KEY, body VARCHAR2(9), seen DATE | '' | Oracle would store NULL | Oracle's calendar skips
-      SQLSERVER | id int IDENTITY PRIMARY KEY, body varchar(9), seen datetime | '潮' | windows-1252, lacks | outside the column's range
-      """)
+          ORACLE | id NUMBER(9) PRIMARY KEY, body VARCHAR2(9), seen DATE | '' | Oracle would store NULL | Oracle's calendar skips
+          SQLSERVER | id int IDENTITY PRIMARY KEY, body varchar(9), seen datetime | '潮' | windows-1252, lacks | outside the column's range
+          """)
   void rejectsWhatTheDatabaseWouldChange(
       Vendor vendor, String columns, String text, String textCause, String timeCause)
       throws Exception {

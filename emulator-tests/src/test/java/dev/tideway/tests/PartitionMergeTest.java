@@ -52,7 +52,7 @@ class PartitionMergeTest {
           Duration.between(START, completed).toSeconds()
               + ": "
               + records.stream()
-                  .map(record -> (String) record.mods().get(0).keys().get("id"))
+                  .map(record -> (String) record.mods().getFirst().keys().get("id"))
                   .collect(joining(" ")));
     }
   }
@@ -136,10 +136,9 @@ class PartitionMergeTest {
           .records
           .addAll(
               IntStream.rangeClosed(1, 1000)
-                  .mapToObj(
-                      i ->
-                          new ScriptedRecords.Data(
-                              at(i), "x", 0, "INSERT", "{\"id\": \"1\"}", wide, ""))
+                  .mapToObj(i ->
+                      new ScriptedRecords.Data(
+                          at(i), "x", 0, "INSERT", "{\"id\": \"1\"}", wide, ""))
                   .toList());
       stream.partition("slow", START).delay = Duration.ofMillis(1500);
       AtomicLong furthestAhead = new AtomicLong();

@@ -118,7 +118,7 @@ class PlantedPasswordTest {
 
       BatchMessages messages = new BatchMessages(migration.files(), migration.settings());
       CompletableFuture<Batch> first = new CompletableFuture<>();
-      try (Poller unused =
+      try (Poller _ =
           Poller.start(
               migration,
               new ReplicatePreflight(migration).begin(),

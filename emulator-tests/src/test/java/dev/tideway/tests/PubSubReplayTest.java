@@ -81,7 +81,7 @@ class PubSubReplayTest {
 
   private void subscribe(String name, String topic, UnaryOperator<Subscription.Builder> more) {
     pubsub.createTopic(topic);
-    var unused =
+    var _ =
         SubscriberGrpc.newBlockingStub(channel)
             .createSubscription(
                 more.apply(
@@ -141,7 +141,7 @@ class PubSubReplayTest {
   }
 
   private void moveToRetry() {
-    String file = files("severe").get(0);
+    String file = files("severe").getFirst();
     storage.put("letters", file.replace("severe", "retry"), storage.objects("letters").get(file));
   }
 
@@ -180,17 +180,16 @@ class PubSubReplayTest {
           TOPICS + "dead",
           more -> more.setPushConfig(writer).setRetainAckedMessages(true));
       subscribe("witness", TOPICS + "dead", more -> more);
-      scenario.shards.forEach(
-          shard ->
-              subscribe(
-                  shard.id() + "-batches",
-                  new ShardTopics(TOPICS + "tideway").of(shard.id()),
-                  more ->
-                      more.setPushConfig(writer)
-                          .setDeadLetterPolicy(
-                              DeadLetterPolicy.newBuilder()
-                                  .setDeadLetterTopic(TOPICS + "dead")
-                                  .setMaxDeliveryAttempts(5))));
+      scenario.shards.forEach(shard ->
+          subscribe(
+              shard.id() + "-batches",
+              new ShardTopics(TOPICS + "tideway").of(shard.id()),
+              more ->
+                  more.setPushConfig(writer)
+                      .setDeadLetterPolicy(
+                          DeadLetterPolicy.newBuilder()
+                              .setDeadLetterTopic(TOPICS + "dead")
+                              .setMaxDeliveryAttempts(5))));
       ChildProcess poller =
           stack.startJava("poller", jar, PollerService.class.getName(), environment);
       awaitRejection(1, "four");
@@ -209,16 +208,15 @@ class PubSubReplayTest {
       scenario.transact("INSERT INTO t (migration_shard_id, id) VALUES ('eu', 3), ('us', 3)");
       await().until(() -> scenario.shards.get(1).count("t") == 1);
       await("a dead-lettered batch")
-          .until(
-              () ->
-                  SubscriberGrpc.newBlockingStub(channel)
-                          .pull(
-                              com.google.pubsub.v1.PullRequest.newBuilder()
-                                  .setSubscription(SUBSCRIPTIONS + "witness")
-                                  .setMaxMessages(1)
-                                  .build())
-                          .getReceivedMessagesCount()
-                      > 0);
+          .until(() ->
+              SubscriberGrpc.newBlockingStub(channel)
+                      .pull(
+                          com.google.pubsub.v1.PullRequest.newBuilder()
+                              .setSubscription(SUBSCRIPTIONS + "witness")
+                              .setMaxMessages(1)
+                              .build())
+                      .getReceivedMessagesCount()
+                  > 0);
       Threads.sleep(Duration.ofSeconds(4));
       proxy.setDown(false);
       awaitEqual();
@@ -230,11 +228,10 @@ class PubSubReplayTest {
           .execute(
               "DELETE FROM t WHERE id = 3; TRUNCATE rev_shadow_checkpoint; INSERT INTO rev_shadow_checkpoint TABLE backup");
       await()
-          .untilAsserted(
-              () -> {
-                gcloud("subscriptions seek", Map.of("SINCE", outage.minusSeconds(5).toString()));
-                Comparisons.assertEqual(scenario, "t");
-              });
+          .untilAsserted(() -> {
+            gcloud("subscriptions seek", Map.of("SINCE", outage.minusSeconds(5).toString()));
+            Comparisons.assertEqual(scenario, "t");
+          });
     }
   }
 

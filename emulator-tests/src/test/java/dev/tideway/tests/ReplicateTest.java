@@ -65,7 +65,7 @@ class ReplicateTest {
                         .set("note")
                         .to("n".repeat(100))
                         .build());
-            var unused = dice < 70 ? live.add(id) : dice >= 95 && live.remove(Integer.valueOf(id));
+            var _ = dice < 70 ? live.add(id) : dice >= 95 && live.remove(Integer.valueOf(id));
           }
         }
         scenario.commit(List.copyOf(transaction.values()));
@@ -118,10 +118,8 @@ class ReplicateTest {
       assertThat(List.of(result.number("applied"), result.number("rejected")))
           .containsExactly(9L, 3L);
       assertThat(scenario.letters("retry"))
-          .extracting(
-              letter ->
-                  letter.at("/message/modType").asText()
-                      + letter.at("/message/mod/keysJson").asText())
+          .extracting(letter ->
+              letter.at("/message/modType").asText() + letter.at("/message/mod/keysJson").asText())
           .containsExactlyInAnyOrder(
               "INSERT{\"id\":\"5\"}", "UPDATE{\"id\":\"3\"}", "DELETE{\"id\":\"3\"}");
     }
@@ -165,7 +163,7 @@ class ReplicateTest {
 
       assertThat(scenario.replicate().expect(3).number("rejected")).isEqualTo(2);
 
-      assertThat(scenario.shards.get(0).query("SELECT * FROM t")).containsExactly("2,stays");
+      assertThat(scenario.shards.getFirst().query("SELECT * FROM t")).containsExactly("2,stays");
       assertThat(scenario.shards.get(1).query("SELECT id FROM t ORDER BY id"))
           .containsExactly("1", "4");
       assertThat(scenario.causes("severe"))
@@ -178,7 +176,7 @@ class ReplicateTest {
   @Test
   void aShardThatIsDownHoldsNoOtherBackAndCatchesUp() throws IOException {
     try (Scenario scenario = new Scenario(Database.MYSQL, "eu", "us");
-        Proxy proxy = new Proxy(scenario, scenario.shards.get(0))) {
+        Proxy proxy = new Proxy(scenario, scenario.shards.getFirst())) {
       scenario
           .source(PLAIN_SOURCE)
           .spanner(

@@ -16,10 +16,6 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RoutingTest {
-  private static final String FETCHER =
-      "public ShardIdResponse getShardId(ShardIdRequest request) { Map<String, Object> row = request.getSpannerRecord(); ShardIdResponse response = new ShardIdResponse(); response.setLogicalShardId(%s); return response; }";
-  private static final String TO_SOURCE =
-      "public MigrationTransformationResponse toSourceRow(MigrationTransformationRequest request) throws Exception { Map<String, Object> row = request.getRequestRow(); Map<String, Object> out = new HashMap<>(); %s return new MigrationTransformationResponse(out, false); }";
 
   private static void fetcher(Scenario scenario, String answer) throws IOException {
     scenario.settings.putAll(
@@ -29,7 +25,12 @@ class RoutingTest {
             "shardingCustomParameters",
             "eu",
             "shardingCustomJarPath",
-            PluginJar.build(scenario, "Fetcher", "IShardIdFetcher", FETCHER.formatted(answer))));
+            PluginJar.build(
+                scenario,
+                "Fetcher",
+                "IShardIdFetcher",
+                "public ShardIdResponse getShardId(ShardIdRequest request) { Map<String, Object> row = request.getSpannerRecord(); ShardIdResponse response = new ShardIdResponse(); response.setLogicalShardId(%s); return response; }"
+                    .formatted(answer))));
   }
 
   @Test
@@ -143,27 +144,26 @@ class RoutingTest {
               "child_id, parent_id",
               "child31",
               "child_id, parent_id")
-          .forEach(
-              (table, columns) -> {
-                for (Shard shard : scenario.shards) {
-                  assertThat(
-                          shard.query(
-                              "SELECT "
-                                  + columns
-                                  + ", IFNULL(UNIX_TIMESTAMP(in_ts), 0), IFNULL(UNIX_TIMESTAMP(update_ts), 0) FROM "
-                                  + table))
-                      .isNotEmpty()
-                      .containsExactlyInAnyOrderElementsOf(
-                          scenario.inSpanner(
-                              "SELECT %s, IFNULL(UNIX_SECONDS(in_ts), 0), IFNULL(UNIX_SECONDS(update_ts), 0) FROM %s WHERE migration_shard_id = '%s'"
-                                  .formatted(
-                                      table.equals("child11")
-                                          ? columns
-                                          : columns.replace("parent_id", "id"),
-                                      table,
-                                      shard.id())));
-                }
-              });
+          .forEach((table, columns) -> {
+            for (Shard shard : scenario.shards) {
+              assertThat(
+                      shard.query(
+                          "SELECT "
+                              + columns
+                              + ", IFNULL(UNIX_TIMESTAMP(in_ts), 0), IFNULL(UNIX_TIMESTAMP(update_ts), 0) FROM "
+                              + table))
+                  .isNotEmpty()
+                  .containsExactlyInAnyOrderElementsOf(
+                      scenario.inSpanner(
+                          "SELECT %s, IFNULL(UNIX_SECONDS(in_ts), 0), IFNULL(UNIX_SECONDS(update_ts), 0) FROM %s WHERE migration_shard_id = '%s'"
+                              .formatted(
+                                  table.equals("child11")
+                                      ? columns
+                                      : columns.replace("parent_id", "id"),
+                                  table,
+                                  shard.id())));
+            }
+          });
     }
   }
 
@@ -201,14 +201,15 @@ class RoutingTest {
           .cutOver();
       PluginJar.transformer(
           scenario,
-          TO_SOURCE.formatted(
-              """
-          if ("hide".equals(row.get("v"))) return new MigrationTransformationResponse(null, true);
-          out.put("id", Long.parseLong((String) row.get("id")) + 100); out.put("unknown", 1);
-          if (row.get("raw") != org.json.JSONObject.NULL) out.putAll(Map.of("raw", "BINARY(from_base64('" + row.get("raw") + "'))", "seen", "CONVERT_TZ('" + row.get("seen").toString().replace("Z", "") + "','+00:00','+05:30')",
-            "flag", "b'101'", "v", "CONCAT(\\"" + request.getEventType() + " \\", '" + row.get("f").getClass().getSimpleName() + "\\\\'s')"));
-          if ("sql".equals(row.get("v"))) out.put("v", "(SELECT USER())");
-          """));
+          "public MigrationTransformationResponse toSourceRow(MigrationTransformationRequest request) throws Exception { Map<String, Object> row = request.getRequestRow(); Map<String, Object> out = new HashMap<>(); %s return new MigrationTransformationResponse(out, false); }"
+              .formatted(
+                  """
+                  if ("hide".equals(row.get("v"))) return new MigrationTransformationResponse(null, true);
+                  out.put("id", Long.parseLong((String) row.get("id")) + 100); out.put("unknown", 1);
+                  if (row.get("raw") != org.json.JSONObject.NULL) out.putAll(Map.of("raw", "BINARY(from_base64('" + row.get("raw") + "'))", "seen", "CONVERT_TZ('" + row.get("seen").toString().replace("Z", "") + "','+00:00','+05:30')",
+                    "flag", "b'101'", "v", "CONCAT(\\"" + request.getEventType() + " \\", '" + row.get("f").getClass().getSimpleName() + "\\\\'s')"));
+                  if ("sql".equals(row.get("v"))) out.put("v", "(SELECT USER())");
+                  """));
       scenario.transact(
           "INSERT INTO t (id, v, f, raw, seen) VALUES (1, NULL, 0.5, b'ab', '2024-01-01T22:15:00Z'), (2, 'hide', NULL, NULL, NULL), (3, 'sql', NULL, NULL, NULL), (4, 'gone', NULL, NULL, NULL)");
       scenario.transact("DELETE FROM t WHERE id = 4");

@@ -18,7 +18,8 @@ class SchemaTest {
       INSERT INTO `order` (id, wide, flag, zero, span, bits, doc, `two words`, kind, shape, body) VALUES
         (18446744073709551615, 12345678901234567890123456789012345.123456789012345678901234567891, 7, '0000-00-00', '-838:59:58.000001', ~0, '{"n": 1.5}', 0.1, 'b', POINT(1, 2), x'00ff'),
         (1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-      INSERT INTO `größe` VALUES (1e308), (1e308)""";
+      INSERT INTO `größe` VALUES (1e308), (1e308)\
+      """;
   private static final String POSTGRESQL =
       """
       CREATE TABLE "order" (id NUMERIC PRIMARY KEY, wide NUMERIC(60, 20), forever TIMESTAMP, span INTERVAL, tags TEXT[], grid INT[][], doc JSON, docb JSONB, "two words" REAL,
@@ -28,7 +29,8 @@ class SchemaTest {
       INSERT INTO "order" VALUES (1e40, 0.00000000000000000001, 'infinity', '1 mon 2 days', '{a,"b c"}', '{{1,2},{3,4}}', '{"b": 1,  "b": 2}', '{"n": 1.00000000000000000001}', 'NaN',
         gen_random_uuid(), '10.0.0.1/8', '[1,5)', 3.5, NULL, 'x');
       INSERT INTO "order" (id) VALUES (1);
-      INSERT INTO "größe" VALUES ('-Infinity'), ('-Infinity')""";
+      INSERT INTO "größe" VALUES ('-Infinity'), ('-Infinity')\
+      """;
 
   @ParameterizedTest
   @CsvSource({"MYSQL, false", "MYSQL, true", "POSTGRESQL, false", "POSTGRESQL, true"})

@@ -122,19 +122,18 @@ class ScriptedReplicationTest {
           .records
           .addAll(
               IntStream.range(0, 200)
-                  .mapToObj(
-                      i -> {
-                        byte[] noise = new byte[75_000];
-                        random.nextBytes(noise);
-                        return new Data(
-                            start,
-                            "huge",
-                            i,
-                            "INSERT",
-                            id(i),
-                            "{\"v\": \"" + Base64.getEncoder().encodeToString(noise) + "\"}",
-                            "");
-                      })
+                  .mapToObj(i -> {
+                    byte[] noise = new byte[75_000];
+                    random.nextBytes(noise);
+                    return new Data(
+                        start,
+                        "huge",
+                        i,
+                        "INSERT",
+                        id(i),
+                        "{\"v\": \"" + Base64.getEncoder().encodeToString(noise) + "\"}",
+                        "");
+                  })
                   .toList());
 
       replicate(scenario, stream, start.plusMillis(1));

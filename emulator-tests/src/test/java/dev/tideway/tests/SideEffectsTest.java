@@ -144,7 +144,8 @@ class SideEffectsTest {
               """
               CREATE TABLE items (id INT PRIMARY KEY, code INT UNIQUE);
               CREATE TABLE orders (id INT PRIMARY KEY, item INT, FOREIGN KEY (item) REFERENCES items (code) ON UPDATE CASCADE);
-              INSERT INTO items VALUES (1, 10), (2, 20), (3, 30); INSERT INTO orders VALUES (1, 10), (2, 20)""")
+              INSERT INTO items VALUES (1, 10), (2, 20), (3, 30); INSERT INTO orders VALUES (1, 10), (2, 20)\
+              """)
           .spanner(ORDERS + "; CREATE TABLE items (id INT64, code INT64) PRIMARY KEY (id)")
           .run("copy")
           .expect(0);
@@ -238,7 +239,8 @@ class SideEffectsTest {
 CREATE TABLE items (id INT PRIMARY KEY, code VARCHAR(9) UNIQUE);
 CREATE TABLE orders (id INT PRIMARY KEY, code VARCHAR(9), mine VARCHAR(9),
   FOREIGN KEY (code) REFERENCES items (code) ON UPDATE CASCADE, FOREIGN KEY (mine) REFERENCES items (code) ON UPDATE CASCADE);
-INSERT INTO items VALUES (1, 'a'), (2, 'b'); INSERT INTO orders VALUES (1, 'A', 'b')""")
+INSERT INTO items VALUES (1, 'a'), (2, 'b'); INSERT INTO orders VALUES (1, 'A', 'b')\
+""")
           .spanner(
               "CREATE TABLE items (id INT64, code STRING(9)) PRIMARY KEY (id); CREATE TABLE orders (id INT64, code STRING(9)) PRIMARY KEY (id)")
           .run("copy")

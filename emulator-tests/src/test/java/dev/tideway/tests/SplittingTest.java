@@ -79,16 +79,15 @@ class SplittingTest {
                           key));
       String rows =
           IntStream.range(0, 300)
-              .mapToObj(
-                  n ->
-                      "(%d, '%s', %d, %d.125)"
-                          .formatted(
-                              n,
-                              Stream.generate(() -> any(random, PIECES))
-                                  .limit(random.nextInt(4))
-                                  .collect(joining()),
-                              random.nextLong() >> any(random, List.of(0, 62)),
-                              random.nextInt(3)))
+              .mapToObj(n ->
+                  "(%d, '%s', %d, %d.125)"
+                      .formatted(
+                          n,
+                          Stream.generate(() -> any(random, PIECES))
+                              .limit(random.nextInt(4))
+                              .collect(joining()),
+                          random.nextLong() >> any(random, List.of(0, 62)),
+                          random.nextInt(3)))
               .collect(joining(", "));
       scenario
           .shard()
@@ -171,7 +170,7 @@ class SplittingTest {
               new SpannerProxy(
                   scenario,
                   commit ->
-                      rows.addAndGet(SpannerProxy.writes(commit).get(0).getValuesCount()) > 0);
+                      rows.addAndGet(SpannerProxy.writes(commit).getFirst().getValuesCount()) > 0);
           Migration migration = scenario.open()) {
         CopyControl control = new CopyControl(migration.metadata(), migration.files());
         CopyWorker worker =

@@ -79,7 +79,7 @@ class StoredFormatsTest {
   @Test
   void aCheckpointAndMetadataInSpanner() {
     try (Scenario scenario = Scenario.withoutShards("spanner")) {
-      scenario.spanner(sample("spanner.sql").get(0)).transact(sample("spanner.sql").get(1));
+      scenario.spanner(sample("spanner.sql").getFirst()).transact(sample("spanner.sql").get(1));
       scenario.settings.putAll(Map.of("databaseId", "origin", "metadataDatabase", scenario.name));
       scenario.write(
           "shards.json",

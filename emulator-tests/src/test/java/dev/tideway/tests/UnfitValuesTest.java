@@ -75,15 +75,14 @@ class UnfitValuesTest {
     Function<String, String> each =
         template ->
             IntStream.range(0, cases.size())
-                .mapToObj(
-                    t -> {
-                      List<String> parts = Splitter.on(" | ").splitToList(cases.get(t));
-                      return template
-                          .replace("#", "t" + t)
-                          .replace("SOURCE", parts.get(0))
-                          .replace("SPANNER", parts.get(1))
-                          .replace("LITERAL", parts.get(2));
-                    })
+                .mapToObj(t -> {
+                  List<String> parts = Splitter.on(" | ").splitToList(cases.get(t));
+                  return template
+                      .replace("#", "t" + t)
+                      .replace("SOURCE", parts.getFirst())
+                      .replace("SPANNER", parts.get(1))
+                      .replace("LITERAL", parts.get(2));
+                })
                 .collect(joining(";"));
     try (Scenario scenario = new Scenario(database)) {
       scenario

@@ -121,7 +121,8 @@ class VerifyTest {
           public MigrationTransformationResponse toSpannerRow(MigrationTransformationRequest request) {
             String v = (String) request.getRequestRow().get("v");
             return new MigrationTransformationResponse(Map.of("v", v + "!"), v.equals("skip"));
-          }""");
+          }\
+          """);
       assertThat(
               scenario
                   .run("copy", "--verify=after")

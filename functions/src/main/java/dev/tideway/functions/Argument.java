@@ -22,13 +22,12 @@ final class Argument {
           "The settings must be a JSON object, such as {\"databaseId\": \"shop\"}.");
     }
     Map<String, String> given = new TreeMap<>();
-    object.forEachEntry(
-        (name, value) ->
-            given.put(
-                name,
-                (value.isArray() ? value.valueStream() : Stream.of(value))
-                    .map(item -> text(name, item))
-                    .collect(joining(","))));
+    object.forEachEntry((name, value) ->
+        given.put(
+            name,
+            (value.isArray() ? value.valueStream() : Stream.of(value))
+                .map(item -> text(name, item))
+                .collect(joining(","))));
     return Settings.parse(given);
   }
 

@@ -73,7 +73,7 @@ public final class CopyFunction extends JsonFunction<CopyTask> {
   /** A range that is not handed back in time is taken over when its lease ends. */
   private void handRangesBack() {
     byPlan.values().forEach(loaded -> loaded.worker().stop());
-    var unused = Uninterruptibles.tryLockUninterruptibly(running.writeLock(), GRACE);
+    var _ = Uninterruptibles.tryLockUninterruptibly(running.writeLock(), GRACE);
   }
 
   private synchronized Loaded load(CopyControl.Brief brief) {

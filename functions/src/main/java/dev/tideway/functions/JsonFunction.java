@@ -56,7 +56,7 @@ abstract class JsonFunction<T> implements HttpFunction {
       answer = failure(response, 400, problems);
     } catch (TidewayException e) {
       List<String> problems = shortened(List.of(TidewayException.describe(e)));
-      LOG.error("Failed: {}", problems.get(0));
+      LOG.error("Failed: {}", problems.getFirst());
       answer = failure(response, e instanceof OutageException ? 503 : 500, problems);
     }
     response.setContentType("application/json");

@@ -91,12 +91,11 @@ public final class PollerService {
 
   private static Epoch epochOf(Migration migration) {
     return ReplicatePreflight.standingEpoch(migration)
-        .orElseGet(
-            () -> {
-              ReplicatePreflight checked = new ReplicatePreflight(migration);
-              checked.warnings().forEach(warning -> LOG.warn("{}", warning));
-              return checked.begin();
-            });
+        .orElseGet(() -> {
+          ReplicatePreflight checked = new ReplicatePreflight(migration);
+          checked.warnings().forEach(warning -> LOG.warn("{}", warning));
+          return checked.begin();
+        });
   }
 
   private static void serveHealth(Deployment deployment) throws IOException {

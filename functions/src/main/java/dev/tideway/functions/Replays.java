@@ -34,9 +34,8 @@ public final class Replays {
         new DeadLetters(migration.files(), migration.settings().copyDeadLetterDirectory());
     return run(
         Stream.of(folders)
-            .flatMap(
-                folder ->
-                    Stream.of(ofCopy, deadLetters).flatMap(each -> each.list(folder).stream()))
+            .flatMap(folder ->
+                Stream.of(ofCopy, deadLetters).flatMap(each -> each.list(folder).stream()))
             .distinct()
             .toList());
   }

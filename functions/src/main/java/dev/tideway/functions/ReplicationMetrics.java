@@ -38,7 +38,7 @@ final class ReplicationMetrics {
 
   /** Reports for as long as the process lives. */
   void start() {
-    var unused =
+    var _ =
         Executors.newSingleThreadScheduledExecutor(Threads.named("metrics"))
             .scheduleWithFixedDelay(this::report, 0, INTERVAL.toSeconds(), TimeUnit.SECONDS);
   }
@@ -46,7 +46,7 @@ final class ReplicationMetrics {
   private void report() {
     // Silence raises an alert, where a lag that is sent again would look healthy.
     if (succeeds(this::measureShards)) {
-      var unused = succeeds(this::countLetters);
+      var _ = succeeds(this::countLetters);
       metrics.send();
     }
   }
@@ -71,12 +71,11 @@ final class ReplicationMetrics {
       long behind = Duration.between(status.currentThrough(), goal).toMillis();
       metrics.set("replicate/lag", Map.of("shard", shard), Math.max(0, behind / 1000.0));
       Map.of("applied", status.applied(), "rejected", status.rejected())
-          .forEach(
-              (outcome, count) ->
-                  metrics.set(
-                      "replicate/changes",
-                      Map.of("shard", shard, "outcome", outcome),
-                      count.doubleValue()));
+          .forEach((outcome, count) ->
+              metrics.set(
+                  "replicate/changes",
+                  Map.of("shard", shard, "outcome", outcome),
+                  count.doubleValue()));
       if (!status.trouble().isEmpty()) {
         LOG.warn("Shard '{}' is held up. {}", shard, status.trouble());
       }

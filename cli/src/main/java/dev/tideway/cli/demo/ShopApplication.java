@@ -42,7 +42,7 @@ final class ShopApplication {
             client.writeAtLeastOnce(transaction(number, random)).toSqlTimestamp().toInstant());
       }
     }
-    return new Span(commits.get(0), commits.get(TRANSACTIONS - 1));
+    return new Span(commits.getFirst(), commits.get(TRANSACTIONS - 1));
   }
 
   private static List<Mutation> transaction(int number, Random random) {

@@ -60,20 +60,18 @@ interface ShopServer {
           var insert = session.prepare(insert(table, "fromJson(?)"));
           table
               .rows()
-              .forEach(
-                  row ->
-                      session.execute(
-                          insert.bind(
-                              row.stream()
-                                  .map(
-                                      value ->
-                                          value == null
-                                              ? "null"
-                                              : Json.write(
-                                                  value instanceof LocalDateTime time
-                                                      ? time.toInstant(ZoneOffset.UTC)
-                                                      : value))
-                                  .toArray())));
+              .forEach(row ->
+                  session.execute(
+                      insert.bind(
+                          row.stream()
+                              .map(value ->
+                                  value == null
+                                      ? "null"
+                                      : Json.write(
+                                          value instanceof LocalDateTime time
+                                              ? time.toInstant(ZoneOffset.UTC)
+                                              : value))
+                              .toArray())));
         }
       }
       return entry(shard, node.host(), node.port(), node.user(), node.password());

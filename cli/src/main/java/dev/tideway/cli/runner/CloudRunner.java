@@ -81,11 +81,10 @@ public final class CloudRunner implements AutoCloseable {
     CloudWorkflow.Definition deployed =
         workflow
             .definition()
-            .orElseThrow(
-                () ->
-                    new PreflightException(
-                        "There is no workflow %s. Run terraform apply, and give its config output as --config."
-                            .formatted(name)));
+            .orElseThrow(() ->
+                new PreflightException(
+                    "There is no workflow %s. Run terraform apply, and give its config output as --config."
+                        .formatted(name)));
     String version = deployed.environment().getOrDefault(Deployment.VERSION, "unknown");
     String remedy = " Run terraform apply from this version's checkout.";
     if (!version.equals(Deployment.version())) {

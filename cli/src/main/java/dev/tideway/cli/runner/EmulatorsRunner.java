@@ -117,17 +117,16 @@ public final class EmulatorsRunner implements Runner {
     FunctionServer replayer = Threads.join(starting);
     Map<String, FunctionServer> targets = new HashMap<>(Map.of(replayTopic, replayer));
     migration.shards().ids().forEach(shard -> targets.put(topics.of(shard), writer));
-    targets.forEach(
-        (topic, function) -> {
-          String subscription = topic.replace("/topics/", "/subscriptions/");
-          pubsub.createTopic(topic);
-          pubsub.createPushSubscription(subscription, topic, function.url());
-          if (!host.isEmpty()) {
-            // An emulator that outlives this run would keep pushing to a port that is no longer
-            // ours.
-            cleanUps.add(() -> pubsub.deleteSubscription(subscription));
-          }
-        });
+    targets.forEach((topic, function) -> {
+      String subscription = topic.replace("/topics/", "/subscriptions/");
+      pubsub.createTopic(topic);
+      pubsub.createPushSubscription(subscription, topic, function.url());
+      if (!host.isEmpty()) {
+        // An emulator that outlives this run would keep pushing to a port that is no longer
+        // ours.
+        cleanUps.add(() -> pubsub.deleteSubscription(subscription));
+      }
+    });
     services.add(
         "poller",
         stack.startJava("poller", functionsJar, FUNCTIONS + "PollerService", environment));

@@ -68,7 +68,7 @@ public final class ProcessRunner implements Runner {
         new TaskQueue() {
           @Override
           public void enqueue(CopyTask task) {
-            var unused =
+            var _ =
                 CompletableFuture.runAsync(() -> worker.run(task), workers)
                     .whenComplete((result, failure) -> tasksEnded.release());
           }
@@ -123,7 +123,7 @@ public final class ProcessRunner implements Runner {
     }
     // Ranges that are handed back need not wait for their leases to end when the copy resumes.
     worker.stop();
-    var unused = MoreExecutors.shutdownAndAwaitTermination(workers, TIME_TO_HAND_BACK);
+    var _ = MoreExecutors.shutdownAndAwaitTermination(workers, TIME_TO_HAND_BACK);
     writers.shutdownNow();
   }
 }

@@ -68,11 +68,10 @@ public final class StatusText {
     List<List<String>> rows = Stream.concat(Stream.of(heads), items.stream().map(cells)).toList();
     String format =
         IntStream.range(0, heads.size() - 1)
-                .mapToObj(
-                    i ->
-                        "%-"
-                            + rows.stream().mapToInt(row -> row.get(i).length()).max().orElseThrow()
-                            + "s  ")
+                .mapToObj(i ->
+                    "%-"
+                        + rows.stream().mapToInt(row -> row.get(i).length()).max().orElseThrow()
+                        + "s  ")
                 .collect(joining())
             + "%s";
     return Stream.concat(Stream.of(""), rows.stream().map(row -> format.formatted(row.toArray())))

@@ -94,16 +94,15 @@ public final class StatusWatch {
     List<ShardStatus> shards = watch.look();
     Instant now = Instant.now();
     return shards.stream()
-        .map(
-            shard ->
-                new Status.Shard(
-                    shard.shard(),
-                    shard.checkpoint(),
-                    Math.max(0, Duration.between(shard.currentThrough(), now).toMillis()) / 1000.0,
-                    shard.applied(),
-                    shard.rejected(),
-                    shard.sealed(),
-                    shard.sealed() ? "" : (idle + " " + shard.trouble()).strip()))
+        .map(shard ->
+            new Status.Shard(
+                shard.shard(),
+                shard.checkpoint(),
+                Math.max(0, Duration.between(shard.currentThrough(), now).toMillis()) / 1000.0,
+                shard.applied(),
+                shard.rejected(),
+                shard.sealed(),
+                shard.sealed() ? "" : (idle + " " + shard.trouble()).strip()))
         .toList();
   }
 
@@ -117,11 +116,10 @@ public final class StatusWatch {
     return LetterGroup.of(
         migration.files(),
         directories
-            .map(
-                path ->
-                    FileStore.isBucketPath(path)
-                        ? path
-                        : Path.of(path).toAbsolutePath().normalize().toString())
+            .map(path ->
+                FileStore.isBucketPath(path)
+                    ? path
+                    : Path.of(path).toAbsolutePath().normalize().toString())
             .distinct()
             .map(path -> new DeadLetters(migration.files(), path))
             .toList());

@@ -3,7 +3,6 @@ package dev.tideway.tests.bench;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
@@ -76,7 +75,7 @@ final class Backlog {
                 == null
             && dice >= 95) {
           Collections.swap(live, chosen, live.size() - 1);
-          live.remove(live.size() - 1);
+          live.removeLast();
         }
       }
       edits.addAll(transaction.values());
@@ -85,7 +84,7 @@ final class Backlog {
   }
 
   Instant end() {
-    return Iterables.getLast(edits).at();
+    return edits.getLast().at();
   }
 
   long survivors() {
@@ -99,50 +98,47 @@ final class Backlog {
     var byOperation =
         transaction.stream()
             .collect(
-                groupingBy(
-                    edit ->
-                        edit.version() == 0 ? "INSERT" : edit.version() > 0 ? "UPDATE" : "DELETE"));
+                groupingBy(edit ->
+                    edit.version() == 0 ? "INSERT" : edit.version() > 0 ? "UPDATE" : "DELETE"));
     var types =
         IntStream.range(0, shape.columns().size())
-            .mapToObj(
-                i ->
-                    Map.of(
-                        "name",
-                        shape.names().get(i),
-                        "type",
-                        Map.of("code", shape.columns().get(i).type().code()),
-                        "is_primary_key",
-                        i < shape.keyLength(),
-                        "ordinal_position",
-                        i + 1))
+            .mapToObj(i ->
+                Map.of(
+                    "name",
+                    shape.names().get(i),
+                    "type",
+                    Map.of("code", shape.columns().get(i).type().code()),
+                    "is_primary_key",
+                    i < shape.keyLength(),
+                    "ordinal_position",
+                    i + 1))
             .toList();
     PartialResultSet.Builder records = PartialResultSet.newBuilder();
-    byOperation.forEach(
-        (operation, own) ->
-            records.addValues(
-                ScriptedRecords.asStruct(
-                    Json.write(
+    byOperation.forEach((operation, own) ->
+        records.addValues(
+            ScriptedRecords.asStruct(
+                Json.write(
+                    Map.of(
+                        "data_change_record",
                         Map.of(
-                            "data_change_record",
-                            Map.of(
-                                "commit_timestamp",
-                                at,
-                                "record_sequence",
-                                "%08d".formatted(records.getValuesCount()),
-                                "server_transaction_id",
-                                Hashing.murmur3_128().hashUnencodedChars(at.toString()).toString(),
-                                "table_name",
-                                Shape.TABLE,
-                                "column_types",
-                                types,
-                                "mods",
-                                own.stream().map(this::mod).toList(),
-                                "mod_type",
-                                operation,
-                                "value_capture_type",
-                                CAPTURE,
-                                "number_of_records_in_transaction",
-                                byOperation.size()))))));
+                            "commit_timestamp",
+                            at,
+                            "record_sequence",
+                            "%08d".formatted(records.getValuesCount()),
+                            "server_transaction_id",
+                            Hashing.murmur3_128().hashUnencodedChars(at.toString()).toString(),
+                            "table_name",
+                            Shape.TABLE,
+                            "column_types",
+                            types,
+                            "mods",
+                            own.stream().map(this::mod).toList(),
+                            "mod_type",
+                            operation,
+                            "value_capture_type",
+                            CAPTURE,
+                            "number_of_records_in_transaction",
+                            byOperation.size()))))));
     return records.build().toByteArray();
   }
 
@@ -181,11 +177,9 @@ final class Backlog {
         .setType(ScriptedRecords.STRUCT_TYPE);
     if (parameters.get("p3").hasNullValue()) {
       IntStream.range(0, partitions.size())
-          .forEach(
-              token ->
-                  first.addValues(
-                      ScriptedRecords.asStruct(
-                          ScriptedRecords.child(from, Integer.toString(token)))));
+          .forEach(token ->
+              first.addValues(
+                  ScriptedRecords.asStruct(ScriptedRecords.child(from, Integer.toString(token)))));
       return List.of(first.build().toByteArray()).iterator();
     }
     Iterator<byte[]> transactions =
@@ -234,7 +228,7 @@ final class Backlog {
 
   private String statement(List<Edit> alike) {
     Shape shape = site.shape;
-    if (alike.get(0).version() < 0) {
+    if (alike.getFirst().version() < 0) {
       return alike.stream()
           .map(edit -> Long.toString(edit.id()))
           .collect(joining(",", "DELETE FROM orders WHERE id IN (", ")"));

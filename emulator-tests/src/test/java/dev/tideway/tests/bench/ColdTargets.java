@@ -52,7 +52,7 @@ final class ColdTargets {
                 }));
       }
       ToDoubleFunction<String> micros =
-          runner -> sizes.get(1).median(runner) - sizes.get(0).median(runner);
+          runner -> sizes.get(1).median(runner) - sizes.getFirst().median(runner);
       Figures.atMost(
           engine.title() + ": CPU microseconds for each further row, emulators against process",
           micros.applyAsDouble("emulators"),

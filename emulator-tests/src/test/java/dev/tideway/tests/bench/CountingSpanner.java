@@ -120,13 +120,8 @@ final class CountingSpanner implements SpannerFront.Handler {
             .map(name -> site.shape.columns().get(site.shape.names().indexOf(name)))
             .toList();
     PartialResultSet.Builder first = PartialResultSet.newBuilder();
-    columns.forEach(
-        column ->
-            first
-                .getMetadataBuilder()
-                .getRowTypeBuilder()
-                .addFieldsBuilder()
-                .setName(column.name()));
+    columns.forEach(column ->
+        first.getMetadataBuilder().getRowTypeBuilder().addFieldsBuilder().setName(column.name()));
     Iterator<List<Long>> pages =
         Iterators.partition(
             ids.limit(request.getLimit() == 0 ? Long.MAX_VALUE : request.getLimit()).iterator(),
@@ -141,10 +136,8 @@ final class CountingSpanner implements SpannerFront.Handler {
                         .addAllValues(
                             Wire.toProto(
                                     page.stream()
-                                        .flatMap(
-                                            n ->
-                                                columns.stream()
-                                                    .map(column -> column.value().apply(n)))
+                                        .flatMap(n ->
+                                            columns.stream().map(column -> column.value().apply(n)))
                                         .toList())
                                 .getValuesList())
                         .build()

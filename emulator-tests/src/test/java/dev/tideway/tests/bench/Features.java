@@ -251,7 +251,7 @@ final class Features implements AutoCloseable {
         count / large.median("elapsed"),
         count / large.median("cpu"),
         perByte,
-        Figures.text(large.median("elapsed") / sizes.get(0).median("elapsed")) + "x");
+        Figures.text(large.median("elapsed") / sizes.getFirst().median("elapsed")) + "x");
   }
 
   /** The largest live heap, in MB. */
@@ -274,7 +274,9 @@ final class Features implements AutoCloseable {
                 / 1e6);
       }
     }
-    heaps.keySet().forEach(job -> Figures.line(job, heaps.get(job).get(0), heaps.get(job).get(1)));
+    heaps
+        .keySet()
+        .forEach(job -> Figures.line(job, heaps.get(job).getFirst(), heaps.get(job).get(1)));
   }
 
   @Override

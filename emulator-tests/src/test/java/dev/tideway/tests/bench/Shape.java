@@ -144,14 +144,13 @@ record Shape(String name, List<Column> columns, int keyLength, String constraint
             concat(
                 List.of(ID),
                 IntStream.range(1, 200)
-                    .mapToObj(
-                        i ->
-                            new Column(
-                                "c" + i,
-                                rest.get(i % 8).type() == Type.STRING
-                                    ? Type.LONG_TEXT
-                                    : rest.get(i % 8).type(),
-                                n -> rest.get(i % 8).value().apply(n + i)))
+                    .mapToObj(i ->
+                        new Column(
+                            "c" + i,
+                            rest.get(i % 8).type() == Type.STRING
+                                ? Type.LONG_TEXT
+                                : rest.get(i % 8).type(),
+                            n -> rest.get(i % 8).value().apply(n + i)))
                     .toList()),
             1,
             "",
@@ -181,15 +180,14 @@ record Shape(String name, List<Column> columns, int keyLength, String constraint
   private static String document(long n) {
     return Json.write(
         IntStream.range(0, 25)
-            .mapToObj(
-                i ->
-                    ImmutableMap.of(
-                        "price",
-                        mix(n + i) % 10_000 / 100.0,
-                        "sku",
-                        mix(n * 31 + i) % 1_000_000,
-                        "title",
-                        text(n + i, 40)))
+            .mapToObj(i ->
+                ImmutableMap.of(
+                    "price",
+                    mix(n + i) % 10_000 / 100.0,
+                    "sku",
+                    mix(n * 31 + i) % 1_000_000,
+                    "title",
+                    text(n + i, 40)))
             .toList());
   }
 
@@ -246,12 +244,11 @@ record Shape(String name, List<Column> columns, int keyLength, String constraint
 
   String sourceDdl(Engine engine) {
     return columns.stream()
-        .map(
-            column ->
-                '"'
-                    + column.name()
-                    + "\" "
-                    + engine.pick(column.type().mysql, column.type().postgresql, column.type().cql))
+        .map(column ->
+            '"'
+                + column.name()
+                + "\" "
+                + engine.pick(column.type().mysql, column.type().postgresql, column.type().cql))
         .collect(
             joining(
                 ", ",
@@ -261,9 +258,8 @@ record Shape(String name, List<Column> columns, int keyLength, String constraint
 
   String spannerDdl(boolean sharded) {
     return columns.stream()
-        .map(
-            column ->
-                column.name() + " " + column.type().code().replaceFirst("STRING|BYTES", "$0(MAX)"))
+        .map(column ->
+            column.name() + " " + column.type().code().replaceFirst("STRING|BYTES", "$0(MAX)"))
         .collect(
             joining(
                 ", ",

@@ -47,14 +47,13 @@ final class Site implements AutoCloseable {
                     .mapToObj(i -> "s" + i)
                     .toArray(String[]::new));
     // Both Tideway and the baselines would spend the same on TLS, to each side.
-    scenario.shards.forEach(
-        shard ->
-            scenario.connect(
-                shard,
-                Map.of(
-                    "connectionProperties",
-                    engine.pick(
-                        "sslMode=DISABLED&allowPublicKeyRetrieval=true", "sslmode=disable", ""))));
+    scenario.shards.forEach(shard ->
+        scenario.connect(
+            shard,
+            Map.of(
+                "connectionProperties",
+                engine.pick(
+                    "sslMode=DISABLED&allowPublicKeyRetrieval=true", "sslmode=disable", ""))));
     if (!shape.constraints().isEmpty()) {
       execute(
           "CREATE TABLE customers (id BIGINT PRIMARY KEY); INSERT INTO customers SELECT i - 1 FROM "
@@ -92,21 +91,20 @@ final class Site implements AutoCloseable {
     int perStatement = keyspace != null ? 1 : (int) Math.max(1, 1e6 / shape.bytes());
     var byShard =
         IntStream.rangeClosed(loaded + 1, rows).boxed().collect(groupingBy(id -> id % shards));
-    byShard.forEach(
-        (shard, ids) ->
-            Threads.mapInParallel(
-                Lists.partition(ids, keyspace != null ? 1 : ids.size()),
-                own -> {
-                  for (List<Integer> some : Lists.partition(own, perStatement)) {
-                    String insert = insert(some.stream().map(id -> shape.row(id, 0)).toList());
-                    if (keyspace != null) {
-                      keyspace.session.execute(insert);
-                    } else {
-                      scenario.shards.get(shard).executeVerbatim(insert);
-                    }
-                  }
-                  return own;
-                }));
+    byShard.forEach((shard, ids) ->
+        Threads.mapInParallel(
+            Lists.partition(ids, keyspace != null ? 1 : ids.size()),
+            own -> {
+              for (List<Integer> some : Lists.partition(own, perStatement)) {
+                String insert = insert(some.stream().map(id -> shape.row(id, 0)).toList());
+                if (keyspace != null) {
+                  keyspace.session.execute(insert);
+                } else {
+                  scenario.shards.get(shard).executeVerbatim(insert);
+                }
+              }
+              return own;
+            }));
     loaded = rows;
     if (keyspace == null) {
       execute(engine.pick("ANALYZE TABLE orders", "VACUUM ANALYZE orders", ""));
@@ -158,7 +156,7 @@ final class Site implements AutoCloseable {
 
   long count() {
     return keyspace != null
-        ? Long.parseLong(keyspace.query("SELECT COUNT(*) FROM orders").get(0))
+        ? Long.parseLong(keyspace.query("SELECT COUNT(*) FROM orders").getFirst())
         : scenario.shards.stream().mapToLong(shard -> shard.count("orders")).sum();
   }
 

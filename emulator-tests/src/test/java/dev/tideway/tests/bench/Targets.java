@@ -162,9 +162,8 @@ final class Targets {
         var inserts =
             Iterators.peekingIterator(
                 backlog.edits.stream()
-                    .filter(
-                        edit ->
-                            edit.version() == 0 && edit.at().isAfter(backlog.start.plusSeconds(10)))
+                    .filter(edit ->
+                        edit.version() == 0 && edit.at().isAfter(backlog.start.plusSeconds(10)))
                     .iterator());
         while (inserts.hasNext() && Instant.now().isBefore(backlog.end().plusSeconds(60))) {
           Threads.sleep(Duration.ofMillis(10));

@@ -149,7 +149,7 @@ final class WarmJvm implements AutoCloseable {
 
   private static int perform(Job job, PrintStream out, PrintStream err) {
     List<String> words = job.arguments();
-    if (!words.get(0).equals(PLAIN_COPY)) {
+    if (!words.getFirst().equals(PLAIN_COPY)) {
       return new Tideway(job.environment(), out, new Console(err, () -> false))
           .run(words.toArray(String[]::new));
     }

@@ -15,9 +15,9 @@ class CassandraChangesTest {
     try (Keyspace keyspace =
         new Keyspace(
             """
-        CREATE TYPE "Place" ("Zip Code" text);
-        CREATE TABLE "Order" ("Select" text, "a""b" int, at frozen<"Place">, PRIMARY KEY ("Select", "a""b")) WITH CLUSTERING ORDER BY ("a""b" DESC);
-        """)) {
+            CREATE TYPE "Place" ("Zip Code" text);
+            CREATE TABLE "Order" ("Select" text, "a""b" int, at frozen<"Place">, PRIMARY KEY ("Select", "a""b")) WITH CLUSTERING ORDER BY ("a""b" DESC);
+            """)) {
       Scenario scenario =
           keyspace
               .scenario

@@ -30,10 +30,9 @@ class CassandraTest {
   private static Keyspace notes(int rows) {
     Keyspace keyspace = new Keyspace(NOTES);
     IntStream.range(0, rows)
-        .forEach(
-            id ->
-                keyspace.execute(
-                    "INSERT INTO notes (id, body) VALUES (%d, 'note %d.')".formatted(id, id)));
+        .forEach(id ->
+            keyspace.execute(
+                "INSERT INTO notes (id, body) VALUES (%d, 'note %d.')".formatted(id, id)));
     keyspace.scenario.spanner(
         "CREATE TABLE notes (id INT64 NOT NULL, body STRING(MAX), tags ARRAY<STRING(MAX)>) PRIMARY KEY (id)");
     return keyspace;
@@ -144,7 +143,7 @@ class CassandraTest {
       relay.cutAt(onSecondPage, Integer.MAX_VALUE);
       try (Migration migration = scenario.open()) {
         Source source = migration.shards().get("");
-        SourceTable notes = source.readSchema().get(0);
+        SourceTable notes = source.readSchema().getFirst();
         try (RowCursor rows = source.read(notes, notes.columns(), KeyRange.ALL)) {
           assertThatThrownBy(() -> IntStream.range(0, 30).forEach(row -> rows.next()))
               .isInstanceOf(OutageException.class)

@@ -87,7 +87,7 @@ class CassandraTypesTest {
                     Streams.zip(
                             names.stream(),
                             cases.stream(),
-                            (name, each) -> name + " " + each.get(0))
+                            (name, each) -> name + " " + each.getFirst())
                         .collect(joining(", ")),
                     columns,
                     cases.stream().map(each -> each.get(1)).collect(joining(", "))))) {
@@ -96,19 +96,17 @@ class CassandraTypesTest {
       scenario.settings.put("gcsOutputDirectory", scenario.folder.resolve("avro").toString());
       assertThat(scenario.run("copy").expect(0).counts()).containsExactly(2L, 2L, 0L, 0L);
       assertThat(names)
-          .map(name -> scenario.inSpanner("SELECT " + name + " FROM t WHERE id = 1").get(0))
+          .map(name -> scenario.inSpanner("SELECT " + name + " FROM t WHERE id = 1").getFirst())
           .isEqualTo(Lists.transform(cases, each -> each.get(2)));
       assertThat(
               Splitter.on(',')
                   .splitToList(
-                      scenario.inSpanner("SELECT " + columns + " FROM t WHERE id = 0").get(0)))
+                      scenario.inSpanner("SELECT " + columns + " FROM t WHERE id = 0").getFirst()))
           .containsOnly("NULL");
       assertThat(avroRows(scenario))
           .hasSize(2)
-          .anyMatch(
-              row ->
-                  row.contains("\"c22\": [3, 1, 3]")
-                      && row.contains("\"months\": -14, \"days\": -3"));
+          .anyMatch(row ->
+              row.contains("\"c22\": [3, 1, 3]") && row.contains("\"months\": -14, \"days\": -3"));
 
       scenario
           .startNow()
@@ -121,9 +119,8 @@ class CassandraTypesTest {
         var returned =
             keyspace.session.execute("SELECT " + columns + " FROM t WHERE id = " + (id + 2)).one();
         assertThat(names)
-            .filteredOn(
-                name ->
-                    !Objects.equals(original.getBytesUnsafe(name), returned.getBytesUnsafe(name)))
+            .filteredOn(name ->
+                !Objects.equals(original.getBytesUnsafe(name), returned.getBytesUnsafe(name)))
             .isEmpty();
       }
       assertThat(scenario.run("verify").expect(0).number("equal")).isEqualTo(4);
@@ -176,7 +173,7 @@ class CassandraTypesTest {
     try (Keyspace keyspace =
         new Keyspace(
             "CREATE TYPE pair (a int, b int);\nCREATE TABLE t (id text PRIMARY KEY, "
-                + each.apply(i -> "c" + i + " " + cases.get(i).get(0))
+                + each.apply(i -> "c" + i + " " + cases.get(i).getFirst())
                 + ")")) {
       Scenario scenario =
           keyspace
@@ -267,19 +264,15 @@ class CassandraTypesTest {
           .execute(
               "SELECT table_name, column_name, type FROM system_schema.columns WHERE keyspace_name = ?",
               scenario.name)
-          .forEach(
-              column ->
-                  tables
-                      .computeIfAbsent(column.getString(0), name -> new TreeMap<>())
-                      .put('"' + column.getString(1) + '"', literal(column.getString(2))));
-      tables.forEach(
-          (table, row) ->
-              keyspace.execute(
-                  "INSERT INTO %s (%s) VALUES (%s)"
-                      .formatted(
-                          table,
-                          String.join(", ", row.keySet()),
-                          String.join(", ", row.values()))));
+          .forEach(column ->
+              tables
+                  .computeIfAbsent(column.getString(0), name -> new TreeMap<>())
+                  .put('"' + column.getString(1) + '"', literal(column.getString(2))));
+      tables.forEach((table, row) ->
+          keyspace.execute(
+              "INSERT INTO %s (%s) VALUES (%s)"
+                  .formatted(
+                      table, String.join(", ", row.keySet()), String.join(", ", row.values()))));
       assertThat(scenario.run("copy").expect(0).number("written")).isEqualTo(7);
       Map<String, List<String>> before =
           Maps.toMap(tables.keySet(), table -> keyspace.query("SELECT * FROM " + table));
@@ -323,7 +316,7 @@ class CassandraTypesTest {
       return switch (outer.group(1)) {
         case "list" -> "[%1$s, %1$s]".formatted(literal(outer.group(2)));
         case "set" -> "{" + literal(outer.group(2)) + "}";
-        case "map" -> "{" + literal(pair.get(0)) + ": " + literal(pair.get(1)) + "}";
+        case "map" -> "{" + literal(pair.getFirst()) + ": " + literal(pair.get(1)) + "}";
         default -> literal(outer.group(2));
       };
     }

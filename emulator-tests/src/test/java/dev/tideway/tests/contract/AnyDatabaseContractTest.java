@@ -55,7 +55,8 @@ class AnyDatabaseContractTest extends ReadContract<SqlFixture> {
         INSERT INTO #t VALUES (-1, 0.1E0, TRUE, DATE '2031-04-09', TIME '11:02:03.250', TIMESTAMP '2031-04-09 22:15:00+05:30', 'é', X'00ff', '6f9619ff-8b86-d011-b42d-00c04fc964ff', INTERVAL '1 2' DAY TO HOUR, ARRAY[1])
         """);
     SourceTable table = table("t");
-    assertThat(drain(source.read(table, table.columns().subList(0, 10), KeyRange.ALL), 10).get(0))
+    assertThat(
+            drain(source.read(table, table.columns().subList(0, 10), KeyRange.ALL), 10).getFirst())
         .map(ValueKind::format)
         .containsExactly(
             "-1",

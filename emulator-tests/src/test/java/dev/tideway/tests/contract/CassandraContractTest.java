@@ -69,16 +69,13 @@ class CassandraContractTest extends SourceContract<CassandraContractTest.Items> 
           .execute("SELECT shelf, label, amount, seen, payload FROM items")
           .all()
           .stream()
-          .map(
-              row ->
-                  new Item(
-                      row.getLong(0),
-                      row.getString(1),
-                      row.getBigDecimal(2),
-                      row.getInstant(3),
-                      row.isNull(4)
-                          ? null
-                          : ByteUtils.toHexString(row.getByteBuffer(4)).substring(2)))
+          .map(row ->
+              new Item(
+                  row.getLong(0),
+                  row.getString(1),
+                  row.getBigDecimal(2),
+                  row.getInstant(3),
+                  row.isNull(4) ? null : ByteUtils.toHexString(row.getByteBuffer(4)).substring(2)))
           .toList();
     }
 
@@ -191,13 +188,13 @@ class CassandraContractTest extends SourceContract<CassandraContractTest.Items> 
         .keyspace()
         .execute(
             """
-      CREATE TABLE carts (id int, line int, owner text STATIC, n int, PRIMARY KEY (id, line));
-      INSERT INTO carts (id, line, owner) VALUES (1, 1, 'a');
-      INSERT INTO carts (id, line, owner) VALUES (2, 1, 'b');
-      INSERT INTO carts (id, line) VALUES (2, 2);
-      INSERT INTO carts (id, owner) VALUES (3, 'c');
-      INSERT INTO carts (id, owner) VALUES (4, 'd');
-      """);
+            CREATE TABLE carts (id int, line int, owner text STATIC, n int, PRIMARY KEY (id, line));
+            INSERT INTO carts (id, line, owner) VALUES (1, 1, 'a');
+            INSERT INTO carts (id, line, owner) VALUES (2, 1, 'b');
+            INSERT INTO carts (id, line) VALUES (2, 2);
+            INSERT INTO carts (id, owner) VALUES (3, 'c');
+            INSERT INTO carts (id, owner) VALUES (4, 'd');
+            """);
     SourceTable carts = table("carts");
     List<SourceColumn> columns = Stream.of("id", "line", "owner", "n").map(carts::column).toList();
     BiFunction<Boolean, Object[], TimedWriter.State> state =

@@ -29,14 +29,13 @@ public record Item(long shelf, String label, BigDecimal amount, Instant seen, St
   /** Seven to a shelf, so that ranges end within one. */
   static List<Item> many(int count) {
     return IntStream.range(0, count)
-        .mapToObj(
-            i ->
-                new Item(
-                    i / 7 - 3,
-                    "item " + i,
-                    BigDecimal.valueOf(i, 2),
-                    Instant.ofEpochSecond(i * 86_399L),
-                    "%04x".formatted(i)))
+        .mapToObj(i ->
+            new Item(
+                i / 7 - 3,
+                "item " + i,
+                BigDecimal.valueOf(i, 2),
+                Instant.ofEpochSecond(i * 86_399L),
+                "%04x".formatted(i)))
         .toList();
   }
 
@@ -63,7 +62,7 @@ public record Item(long shelf, String label, BigDecimal amount, Instant seen, St
   /** From source values, in the order of the columns. */
   public static Item of(List<?> values) {
     return new Item(
-        (Long) values.get(0),
+        (Long) values.getFirst(),
         (String) values.get(1),
         (BigDecimal) values.get(2),
         (Instant) values.get(3),

@@ -40,27 +40,27 @@ class OracleContractTest extends VendorContract {
       quoteCharacter = '`',
       textBlock =
           """
-      NUMBER | true | 0.3333333333333333333333333333333333333333 | 0.3333333333333333333333333333333333333333 | 3.333333333333333333333333333333333333333;1E126;1E-131
-      NUMBER(4) | true | -9999 | -9999 | 10000
-      INTEGER | true | 99999999999999999999999999999999999999 | 99999999999999999999999999999999999999 | 1.5
-      NUMBER(6,2) | true | 1.5 | 1.50 | 1.505;10000
-      FLOAT(10) | true | 1.234 | 1.234 | 1.2345
-      BINARY_FLOAT | false | 0.5 | 0.5 | -0.0
-      BINARY_DOUBLE | true | 0.1 | 0.1 | -0.0
-      VARCHAR2(4 BYTE) | true | 'éé' | éé | ;ééa
-      NVARCHAR2(3) | true | N'a🌊' | a🌊 | ;🌊🌊
-      CHAR(3) | true | 'a' | `a  ` | ;abcd
-      RAW(2) | true | HEXTORAW('00') | 00 | ;
-      CLOB | false | 'text' | text |
-      NCLOB | false | N'潮' | 潮 |
-      BLOB | false | HEXTORAW('00ff') | 00ff |
-      DATE | true | TO_DATE('1986-01-01 00:05:09', 'YYYY-MM-DD HH24:MI:SS') | 1986-01-01T00:05:09Z | 2031-04-09T22:15:00.5Z;1582-10-10T00:00:00Z
-      TIMESTAMP(9) | true | TIMESTAMP '1969-12-31 23:59:59.123456789' | 1969-12-31T23:59:59.123456789Z |
-      TIMESTAMP(3) WITH TIME ZONE | false | TIMESTAMP '2031-04-09 22:15:00.25 +05:30' | 2031-04-09T22:15:00.25+05:30 | 2031-04-09T16:45:00.0001Z;1582-10-15T01:00:00+02:00
-      TIMESTAMP(6) WITH LOCAL TIME ZONE | true | TIMESTAMP '2031-04-09 22:15:00 -01:00' | 2031-04-09T23:15:00Z |
-      INTERVAL YEAR(2) TO MONTH | true | INTERVAL '-1-2' YEAR TO MONTH | -1-2 | 1-12;P1Y
-      INTERVAL DAY(2) TO SECOND(2) | true | INTERVAL '1 02:03:04.05' DAY TO SECOND | 1 2:3:4.05 | 1 2:3:4.005;1 24:0:0
-      """)
+          NUMBER | true | 0.3333333333333333333333333333333333333333 | 0.3333333333333333333333333333333333333333 | 3.333333333333333333333333333333333333333;1E126;1E-131
+          NUMBER(4) | true | -9999 | -9999 | 10000
+          INTEGER | true | 99999999999999999999999999999999999999 | 99999999999999999999999999999999999999 | 1.5
+          NUMBER(6,2) | true | 1.5 | 1.50 | 1.505;10000
+          FLOAT(10) | true | 1.234 | 1.234 | 1.2345
+          BINARY_FLOAT | false | 0.5 | 0.5 | -0.0
+          BINARY_DOUBLE | true | 0.1 | 0.1 | -0.0
+          VARCHAR2(4 BYTE) | true | 'éé' | éé | ;ééa
+          NVARCHAR2(3) | true | N'a🌊' | a🌊 | ;🌊🌊
+          CHAR(3) | true | 'a' | `a  ` | ;abcd
+          RAW(2) | true | HEXTORAW('00') | 00 | ;
+          CLOB | false | 'text' | text |
+          NCLOB | false | N'潮' | 潮 |
+          BLOB | false | HEXTORAW('00ff') | 00ff |
+          DATE | true | TO_DATE('1986-01-01 00:05:09', 'YYYY-MM-DD HH24:MI:SS') | 1986-01-01T00:05:09Z | 2031-04-09T22:15:00.5Z;1582-10-10T00:00:00Z
+          TIMESTAMP(9) | true | TIMESTAMP '1969-12-31 23:59:59.123456789' | 1969-12-31T23:59:59.123456789Z |
+          TIMESTAMP(3) WITH TIME ZONE | false | TIMESTAMP '2031-04-09 22:15:00.25 +05:30' | 2031-04-09T22:15:00.25+05:30 | 2031-04-09T16:45:00.0001Z;1582-10-15T01:00:00+02:00
+          TIMESTAMP(6) WITH LOCAL TIME ZONE | true | TIMESTAMP '2031-04-09 22:15:00 -01:00' | 2031-04-09T23:15:00Z |
+          INTERVAL YEAR(2) TO MONTH | true | INTERVAL '-1-2' YEAR TO MONTH | -1-2 | 1-12;P1Y
+          INTERVAL DAY(2) TO SECOND(2) | true | INTERVAL '1 02:03:04.05' DAY TO SECOND | 1 2:3:4.05 | 1 2:3:4.005;1 24:0:0
+          """)
   void keepsATypesValues(
       String declared, boolean keyed, String literal, String text, String refused)
       throws Exception {
@@ -78,15 +78,14 @@ class OracleContractTest extends VendorContract {
     fixture.execute(
         "CREATE TABLE #t (#n $long, #body LONG); INSERT INTO #t VALUES (1, 'a'); INSERT INTO #t VALUES (2, NULL)");
     SourceTable table = table("t");
-    commit(
-        transaction -> {
-          assertThat(
-                  objection(
-                      transaction,
-                      () -> transaction.changeOne(table, row(table, 1L, "a"), Optional.empty())))
-              .hasMessageContainingAll("t.body is a LONG", "Make it a CLOB");
-          assertThat(transaction.changeOne(table, row(table, 2L, null), Optional.empty())).isTrue();
-        });
+    commit(transaction -> {
+      assertThat(
+              objection(
+                  transaction,
+                  () -> transaction.changeOne(table, row(table, 1L, "a"), Optional.empty())))
+          .hasMessageContainingAll("t.body is a LONG", "Make it a CLOB");
+      assertThat(transaction.changeOne(table, row(table, 2L, null), Optional.empty())).isTrue();
+    });
     assertThat(rows(table, KeyRange.ALL)).containsExactly(List.of(1L, "a"));
   }
 
@@ -102,17 +101,12 @@ class OracleContractTest extends VendorContract {
   void anEmptyLargeObjectIsNotNull() throws Exception {
     fixture.execute("CREATE TABLE #t (#id $long PRIMARY KEY, #c CLOB, #b BLOB)");
     SourceTable table = table("t");
-    commit(
-        transaction ->
-            transaction.upsert(
-                table,
-                List.of(
-                    row(
-                        table,
-                        1L,
-                        table.column("c").fit(""),
-                        table.column("b").fit(new byte[0])))));
-    assertThat(rows(table, KeyRange.ALL).get(0)).containsExactly(1L, "", new byte[0]);
+    commit(transaction ->
+        transaction.upsert(
+            table,
+            List.of(
+                row(table, 1L, table.column("c").fit(""), table.column("b").fit(new byte[0])))));
+    assertThat(rows(table, KeyRange.ALL).getFirst()).containsExactly(1L, "", new byte[0]);
   }
 
   @Test

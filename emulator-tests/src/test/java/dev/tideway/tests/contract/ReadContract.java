@@ -151,7 +151,7 @@ public abstract class ReadContract<F extends Fixture> {
     try (RowCursor cursor = source.read(notes, notes.columns(), KeyRange.ALL)) {
       for (Object[] row = cursor.next(); row != null; row = cursor.next()) {
         List<Object> values = Arrays.asList(row).subList(0, 4);
-        Object[] hash = {cursor.keyOf(row).parts().get(0)};
+        Object[] hash = {cursor.keyOf(row).parts().getFirst()};
         assertThat(drain(source.lookUp(notes, notes.columns(), List.<Object[]>of(hash)), 4))
             .containsOnly(values);
       }

@@ -33,33 +33,33 @@ class SqlServerContractTest extends VendorContract {
       quoteCharacter = '`',
       textBlock =
           """
-      bit | true | 1 | true |
-      tinyint | true | 255 | 255 | 256;-1
-      int | true | -2147483648 | -2147483648 | 2147483648
-      decimal(38,10) | true | 0.5 | 0.5000000000 | 0.00000000001
-      money | true | 922337203685477.5807 | 922337203685477.5807 | 922337203685477.5808;0.00001
-      smallmoney | true | -214748.3648 | -214748.3648 | 214748.3648
-      real | true | 0.5 | 0.5 | NaN;1E-40
-      float | true | 0.1 | 0.1 | Infinity
-      varchar(3) | true | 'é€' | é€ | 潮;ā;abcd
-      char(3) | true | 'a' | `a  ` | abcd
-      nvarchar(3) | true | N'a🌊' | a🌊 | 🌊🌊
-      nvarchar(max) | false | N'' | `` |
-      sysname NULL | false | N'潮' | 潮 |
-      text | false | 'é' | é | 潮
-      binary(2) | true | 0x0100 | 0100 | 01
-      varbinary(2) | true | 0x00 | 00 | 010000
-      image | false | 0x00ff | 00ff |
-      xml | false | '<a><b/></a>' | <a><b/></a> |
-      hierarchyid | true | 0x58 | 58 |
-      uniqueidentifier | true | '6F9619FF-8B86-D011-B42D-00C04FC964FF' | 6f9619ff-8b86-d011-b42d-00c04fc964ff | 6F9619FF-8B86-D011-B42D-00C04FC964FF;x
-      date | true | '0001-01-01' | 0001-01-01 |
-      time(3) | true | '23:59:50.250' | 23:59:50.25 | 24:00:00;01:02:03.0001
-      datetime | true | '1986-01-01T00:05:00.003' | 1986-01-01T00:05:00.003Z | 2031-04-09T22:15:00.001Z;1752-12-31T00:00:00Z
-      smalldatetime | true | '2079-06-06T23:59:00' | 2079-06-06T23:59:00Z | 2031-04-09T22:15:01Z;2079-06-07T00:00:00Z
-      datetime2 | true | '1582-10-10T01:02:03.1234567' | 1582-10-10T01:02:03.1234567Z | 2031-04-09T22:15:00.00000001Z
-      datetimeoffset(2) | true | '2031-04-09T22:15:00.25+05:30' | 2031-04-09T22:15:00.25+05:30 | 2031-04-09T16:45:00.251Z;2031-04-09T16:45:00+14:01;0001-01-01T00:00:00+01:00
-      """)
+          bit | true | 1 | true |
+          tinyint | true | 255 | 255 | 256;-1
+          int | true | -2147483648 | -2147483648 | 2147483648
+          decimal(38,10) | true | 0.5 | 0.5000000000 | 0.00000000001
+          money | true | 922337203685477.5807 | 922337203685477.5807 | 922337203685477.5808;0.00001
+          smallmoney | true | -214748.3648 | -214748.3648 | 214748.3648
+          real | true | 0.5 | 0.5 | NaN;1E-40
+          float | true | 0.1 | 0.1 | Infinity
+          varchar(3) | true | 'é€' | é€ | 潮;ā;abcd
+          char(3) | true | 'a' | `a  ` | abcd
+          nvarchar(3) | true | N'a🌊' | a🌊 | 🌊🌊
+          nvarchar(max) | false | N'' | `` |
+          sysname NULL | false | N'潮' | 潮 |
+          text | false | 'é' | é | 潮
+          binary(2) | true | 0x0100 | 0100 | 01
+          varbinary(2) | true | 0x00 | 00 | 010000
+          image | false | 0x00ff | 00ff |
+          xml | false | '<a><b/></a>' | <a><b/></a> |
+          hierarchyid | true | 0x58 | 58 |
+          uniqueidentifier | true | '6F9619FF-8B86-D011-B42D-00C04FC964FF' | 6f9619ff-8b86-d011-b42d-00c04fc964ff | 6F9619FF-8B86-D011-B42D-00C04FC964FF;x
+          date | true | '0001-01-01' | 0001-01-01 |
+          time(3) | true | '23:59:50.250' | 23:59:50.25 | 24:00:00;01:02:03.0001
+          datetime | true | '1986-01-01T00:05:00.003' | 1986-01-01T00:05:00.003Z | 2031-04-09T22:15:00.001Z;1752-12-31T00:00:00Z
+          smalldatetime | true | '2079-06-06T23:59:00' | 2079-06-06T23:59:00Z | 2031-04-09T22:15:01Z;2079-06-07T00:00:00Z
+          datetime2 | true | '1582-10-10T01:02:03.1234567' | 1582-10-10T01:02:03.1234567Z | 2031-04-09T22:15:00.00000001Z
+          datetimeoffset(2) | true | '2031-04-09T22:15:00.25+05:30' | 2031-04-09T22:15:00.25+05:30 | 2031-04-09T16:45:00.251Z;2031-04-09T16:45:00+14:01;0001-01-01T00:00:00+01:00
+          """)
   void keepsATypesValues(
       String declared, boolean keyed, String literal, String text, String refused)
       throws Exception {
@@ -90,7 +90,7 @@ class SqlServerContractTest extends VendorContract {
     for (String body : List.of("a", "b")) {
       commit(transaction -> transaction.upsert(table, List.of(row(table, 1L, body, new byte[8]))));
     }
-    assertThat(rows(table, KeyRange.ALL).get(0))
+    assertThat(rows(table, KeyRange.ALL).getFirst())
         .startsWith(1L, "b")
         .last()
         .isNotEqualTo(new byte[8]);
@@ -100,13 +100,12 @@ class SqlServerContractTest extends VendorContract {
   void rejectsADocumentThatTheServerWouldRespell() throws Exception {
     fixture.execute("CREATE TABLE #t (#id $long PRIMARY KEY, #doc xml)");
     SourceTable table = table("t");
-    commit(
-        transaction ->
-            assertThat(
-                    objection(
-                        transaction,
-                        () -> transaction.upsert(table, List.of(row(table, 1L, "<a> <b/></a>")))))
-                .hasMessageContaining("as it was written"));
+    commit(transaction ->
+        assertThat(
+                objection(
+                    transaction,
+                    () -> transaction.upsert(table, List.of(row(table, 1L, "<a> <b/></a>")))))
+            .hasMessageContaining("as it was written"));
     assertThat(rows(table, KeyRange.ALL)).isEmpty();
   }
 

@@ -62,10 +62,9 @@ public abstract class SqlSourceContract extends SourceContract<SqlFixture> {
             Instant.ofEpochSecond(0, 1),
             "label",
             "x".repeat(40) + " ".repeat(200))
-        .forEach(
-            (column, value) ->
-                assertThatThrownBy(() -> items.column(column).fit(value))
-                    .isInstanceOf(ValueException.class));
+        .forEach((column, value) ->
+            assertThatThrownBy(() -> items.column(column).fit(value))
+                .isInstanceOf(ValueException.class));
   }
 
   @Test
@@ -91,12 +90,11 @@ public abstract class SqlSourceContract extends SourceContract<SqlFixture> {
       CompletableFuture<Optional<Checkpoint>> second;
       try (var first = (ShardTransaction) source.lockCheckpoint(CHECKPOINT)) {
         second =
-            CompletableFuture.supplyAsync(
-                () -> {
-                  try (var transaction = (ShardTransaction) source.lockCheckpoint(CHECKPOINT)) {
-                    return transaction.checkpoint();
-                  }
-                });
+            CompletableFuture.supplyAsync(() -> {
+              try (var transaction = (ShardTransaction) source.lockCheckpoint(CHECKPOINT)) {
+                return transaction.checkpoint();
+              }
+            });
         Thread.sleep(200);
         assertThat(second).isNotDone();
         first.commit(next);
@@ -110,42 +108,33 @@ public abstract class SqlSourceContract extends SourceContract<SqlFixture> {
     fixture.execute(FAMILY);
     SourceTable parents = table("parents");
     SourceTable children = table("children");
-    commit(
-        transaction ->
-            transaction.attempt(
-                () -> {
-                  transaction.upsert(parents, List.of(row(parents, 3L, "three", 3L)));
-                  assertThat(
-                          objection(
-                                  transaction,
-                                  () -> {
-                                    transaction.upsert(
-                                        parents, List.of(row(parents, 4L, "four", 4L)));
-                                    transaction.attempt(
-                                        () ->
-                                            transaction.upsert(
-                                                parents, List.of(row(parents, 5L, "five", 5L))));
-                                    transaction.upsert(
-                                        parents, List.of(row(parents, 6L, "six", -6L)));
-                                  })
-                              .isCurable())
-                      .isFalse();
-                  assertThat(
-                          objection(
-                                  transaction,
-                                  () ->
-                                      transaction.upsert(
-                                          parents, List.of(row(parents, 7L, "one", 7L))))
-                              .isCurable())
-                      .isTrue();
-                  assertThat(
-                          objection(
-                                  transaction,
-                                  () ->
-                                      transaction.upsert(children, List.of(row(children, 2L, 9L))))
-                              .isCurable())
-                      .isTrue();
-                }));
+    commit(transaction ->
+        transaction.attempt(() -> {
+          transaction.upsert(parents, List.of(row(parents, 3L, "three", 3L)));
+          assertThat(
+                  objection(
+                          transaction,
+                          () -> {
+                            transaction.upsert(parents, List.of(row(parents, 4L, "four", 4L)));
+                            transaction.attempt(() ->
+                                transaction.upsert(parents, List.of(row(parents, 5L, "five", 5L))));
+                            transaction.upsert(parents, List.of(row(parents, 6L, "six", -6L)));
+                          })
+                      .isCurable())
+              .isFalse();
+          assertThat(
+                  objection(
+                          transaction,
+                          () -> transaction.upsert(parents, List.of(row(parents, 7L, "one", 7L))))
+                      .isCurable())
+              .isTrue();
+          assertThat(
+                  objection(
+                          transaction,
+                          () -> transaction.upsert(children, List.of(row(children, 2L, 9L))))
+                      .isCurable())
+              .isTrue();
+        }));
     assertThat(fixture.query("SELECT * FROM #parents"))
         .containsExactlyInAnyOrder("1,one,1", "2,two,2", "3,three,3");
   }
@@ -158,24 +147,22 @@ public abstract class SqlSourceContract extends SourceContract<SqlFixture> {
     var guarded =
         List.of(
             new ShardTransaction.Referrer(
-                children, children.foreignKeys().get(0), Optional.empty()));
-    commit(
-        transaction -> {
-          assertThat(
-                  objection(
+                children, children.foreignKeys().getFirst(), Optional.empty()));
+    commit(transaction -> {
+      assertThat(
+              objection(
+                  transaction,
+                  () -> transaction.delete(parents, List.of(row(parents, 1L)), guarded)))
+          .hasMessageContaining("has_parent");
+      assertThat(
+              objection(
                       transaction,
-                      () -> transaction.delete(parents, List.of(row(parents, 1L)), guarded)))
-              .hasMessageContaining("has_parent");
-          assertThat(
-                  objection(
-                          transaction,
-                          () ->
-                              transaction.requireUnreferred(
-                                  parents, row(parents, 1L, "one"), guarded))
-                      .isCurable())
-              .isTrue();
-          transaction.delete(parents, List.of(row(parents, 2L)), guarded);
-        });
+                      () ->
+                          transaction.requireUnreferred(parents, row(parents, 1L, "one"), guarded))
+                  .isCurable())
+          .isTrue();
+      transaction.delete(parents, List.of(row(parents, 2L)), guarded);
+    });
     assertThat(fixture.query("SELECT #code FROM #parents, #children")).containsExactly("one");
   }
 
@@ -183,17 +170,16 @@ public abstract class SqlSourceContract extends SourceContract<SqlFixture> {
   void aWriteTouchesOnlyTheRowWithExactlyItsKey() throws Exception {
     Item stored = new Item(1, "abc", BigDecimal.ONE, null, null);
     fixture.insert(List.of(stored));
-    commit(
-        transaction -> {
-          for (Item similar : List.of(Item.bare(1, "ABC"), Item.bare(1, "abc "))) {
-            try {
-              transaction.attempt(() -> transaction.upsert(items, List.of(row(similar))));
-            } catch (RowException equalInTheCollation) {
-              assertThat(equalInTheCollation.isCurable()).isTrue();
-            }
-            transaction.delete(items, List.of(key(similar)), List.of());
-          }
-        });
+    commit(transaction -> {
+      for (Item similar : List.of(Item.bare(1, "ABC"), Item.bare(1, "abc "))) {
+        try {
+          transaction.attempt(() -> transaction.upsert(items, List.of(row(similar))));
+        } catch (RowException equalInTheCollation) {
+          assertThat(equalInTheCollation.isCurable()).isTrue();
+        }
+        transaction.delete(items, List.of(key(similar)), List.of());
+      }
+    });
     assertThat(fixture.items()).containsExactly(stored);
   }
 
@@ -207,15 +193,13 @@ public abstract class SqlSourceContract extends SourceContract<SqlFixture> {
     fixture.execute("CREATE TABLE #notes (#body $text, #stars $long)");
     SourceTable notes = table("notes");
     SourceRow twin = row(notes, "a", null);
-    commit(
-        transaction -> {
-          transaction.upsert(notes, List.of(twin, twin, twin, row(notes, "A", null)));
-          assertThat(transaction.count(notes, twin)).isEqualTo(3);
-          assertThat(transaction.changeOne(notes, twin, Optional.of(row(notes, "b", 1L)))).isTrue();
-          assertThat(transaction.changeOne(notes, twin, Optional.empty())).isTrue();
-          assertThat(transaction.changeOne(notes, row(notes, "a ", null), Optional.empty()))
-              .isFalse();
-        });
+    commit(transaction -> {
+      transaction.upsert(notes, List.of(twin, twin, twin, row(notes, "A", null)));
+      assertThat(transaction.count(notes, twin)).isEqualTo(3);
+      assertThat(transaction.changeOne(notes, twin, Optional.of(row(notes, "b", 1L)))).isTrue();
+      assertThat(transaction.changeOne(notes, twin, Optional.empty())).isTrue();
+      assertThat(transaction.changeOne(notes, row(notes, "a ", null), Optional.empty())).isFalse();
+    });
     assertThat(fixture.query("SELECT * FROM #notes"))
         .containsExactlyInAnyOrder("a,null", "A,null", "b,1");
   }
@@ -234,12 +218,11 @@ public abstract class SqlSourceContract extends SourceContract<SqlFixture> {
         "CREATE TABLE #tickets (#id $serial PRIMARY KEY, #holder $text); CREATE TABLE #seats (#id $serial PRIMARY KEY)");
     SourceTable tickets = table("tickets");
     SourceTable seats = table("seats");
-    commit(
-        transaction -> {
-          transaction.upsert(tickets, List.of(row(tickets, 1L, "a"), row(tickets, 500L, "b")));
-          transaction.upsert(seats, List.of(row(seats, 7L)));
-          transaction.upsert(tickets, List.of(row(tickets, 1L, "c")));
-        });
+    commit(transaction -> {
+      transaction.upsert(tickets, List.of(row(tickets, 1L, "a"), row(tickets, 500L, "b")));
+      transaction.upsert(seats, List.of(row(seats, 7L)));
+      transaction.upsert(tickets, List.of(row(tickets, 1L, "c")));
+    });
     source.advanceSequences(List.of(tickets, seats));
     assertThat(source.advanceSequences(List.of(tickets))).isEmpty();
     fixture.execute("INSERT INTO #tickets (#holder) VALUES ('d')");

@@ -43,13 +43,11 @@ abstract class VendorContract extends SqlSourceContract {
     SourceTable table = table("t");
     SourceColumn column = table.column("v");
     Object value = column.fit(column.type().parse(text));
-    commit(
-        transaction -> {
-          transaction.upsert(table, List.of(row(table, 2L, null), row(table, 3L, value)));
-          transaction.upsert(table, List.of(row(table, 2L, value), row(table, 3L, null)));
-          assertThat(transaction.count(table, row(table, 2L, value).only(column::equals)))
-              .isEqualTo(2);
-        });
+    commit(transaction -> {
+      transaction.upsert(table, List.of(row(table, 2L, null), row(table, 3L, value)));
+      transaction.upsert(table, List.of(row(table, 2L, value), row(table, 3L, null)));
+      assertThat(transaction.count(table, row(table, 2L, value).only(column::equals))).isEqualTo(2);
+    });
     assertThat(rows(table, KeyRange.ALL))
         .map(row -> row.get(1) == null ? null : ValueKind.format(row.get(1)))
         .containsExactly(text, text, null);
@@ -64,9 +62,8 @@ abstract class VendorContract extends SqlSourceContract {
           "CREATE TABLE #k (#v %s NOT NULL, #id $long NOT NULL, PRIMARY KEY (#v, #id)); INSERT INTO #k VALUES (%s, 1)"
               .formatted(declared, literal));
       SourceTable keys = table("k");
-      commit(
-          transaction ->
-              transaction.upsert(keys, List.of(row(keys, value, 1L), row(keys, value, 2L))));
+      commit(transaction ->
+          transaction.upsert(keys, List.of(row(keys, value, 1L), row(keys, value, 2L))));
       assertResumes(keys, 2);
     }
   }
@@ -93,11 +90,8 @@ abstract class VendorContract extends SqlSourceContract {
     SourceTable wide = table("wide");
     List<SourceRow> rows =
         LongStream.range(0, 3)
-            .mapToObj(
-                last ->
-                    row(
-                        wide,
-                        LongStream.range(0, 120).mapToObj(i -> i == 119 ? last : i).toArray()))
+            .mapToObj(last ->
+                row(wide, LongStream.range(0, 120).mapToObj(i -> i == 119 ? last : i).toArray()))
             .toList();
     commit(transaction -> transaction.upsert(wide, rows));
     assertThat(cut(wide, 1).stream().flatMap(range -> rows(wide, range).stream()))
@@ -120,20 +114,19 @@ abstract class VendorContract extends SqlSourceContract {
         Arrays.asList(
             same, same.plusSeconds(1), table("t").column("v").type().parse(same.toString()), null);
     for (SourceTable table : List.of(table("t"), table("heap"))) {
-      commit(
-          transaction -> {
-            for (long id = 1; id <= 4; id++) {
-              SourceRow row = row(table, id, written.get((int) id - 1));
-              if (table.key().isEmpty()) {
-                assertThat(transaction.changeOne(table, row(table, id, same), Optional.of(row)))
-                    .isTrue();
-              } else {
-                transaction.upsert(table, List.of(row));
-              }
-            }
-          });
+      commit(transaction -> {
+        for (long id = 1; id <= 4; id++) {
+          SourceRow row = row(table, id, written.get((int) id - 1));
+          if (table.key().isEmpty()) {
+            assertThat(transaction.changeOne(table, row(table, id, same), Optional.of(row)))
+                .isTrue();
+          } else {
+            transaction.upsert(table, List.of(row));
+          }
+        }
+      });
       assertThat(rows(table, KeyRange.ALL))
-          .map(row -> row.get(0) + " " + row.get(1))
+          .map(row -> row.getFirst() + " " + row.get(1))
           .containsExactlyInAnyOrder(
               "1 2031-04-09T22:15+05:30",
               "2 2031-04-09T16:45:01Z",

@@ -132,14 +132,15 @@ class DeploymentContractTest {
   void whatIsDeployedIsTheJarThatTheTestsRun() throws IOException {
     Path jar = Terraform.ROOT.resolve("functions/target/tideway-functions.jar");
     String name =
-        text(Deployed.all(FUNCTION).get(0), "/build_config/0/source/0/storage_source/0/object");
+        text(Deployed.all(FUNCTION).getFirst(), "/build_config/0/source/0/storage_source/0/object");
     String source = text(Deployed.named("google_storage_bucket_object", name), "/source");
     try (ZipFile zip = new ZipFile(Terraform.shared().folder.resolve(source).toFile())) {
       ZipEntry only = zip.stream().collect(onlyElement());
       assertThat(only.getName()).isEqualTo("tideway-functions.jar");
       assertThat(zip.getInputStream(only).readAllBytes()).isEqualTo(Files.readAllBytes(jar));
     }
-    String copied = matches("cp /code/(\\S+)", text(Deployed.pollerContainer(), "/args/0")).get(0);
+    String copied =
+        matches("cp /code/(\\S+)", text(Deployed.pollerContainer(), "/args/0")).getFirst();
     assertThat(text(Deployed.named("google_storage_bucket_object", copied), "/source"))
         .endsWith("functions/target/tideway-functions.jar");
   }
@@ -231,10 +232,9 @@ class DeploymentContractTest {
     }
 
     assertThat(callers).hasSameSizeAs(Deployed.all(FUNCTION));
-    callers.forEach(
-        (url, account) ->
-            assertThat(holders("run.invoker", "name", text(functionAt(url), "/name")))
-                .containsExactly("serviceAccount:" + account));
+    callers.forEach((url, account) ->
+        assertThat(holders("run.invoker", "name", text(functionAt(url), "/name")))
+            .containsExactly("serviceAccount:" + account));
     assertThat(holders("cloudtasks.enqueuer", "name", control.get(Deployment.QUEUE)))
         .containsExactly(
             "serviceAccount:" + text(Deployed.service("control"), "/service_account_email"));
@@ -244,11 +244,10 @@ class DeploymentContractTest {
   void grantsAreNarrow() {
     assertThat(Deployed.all(".*_iam_(binding|policy)")).isEmpty();
     assertThat(Deployed.all(".*_iam_member"))
-        .allSatisfy(
-            grant -> {
-              assertThat(text(grant, "/member")).startsWith("serviceAccount:");
-              assertThat(text(grant, "/role")).doesNotContainPattern("(?i)owner|editor|admin");
-            });
+        .allSatisfy(grant -> {
+          assertThat(text(grant, "/member")).startsWith("serviceAccount:");
+          assertThat(text(grant, "/role")).doesNotContainPattern("(?i)owner|editor|admin");
+        });
     assertThat(Deployed.all("google_project_iam_member"))
         .extracting(grant -> text(grant, "/member") + " " + text(grant, "/role"))
         .containsExactlyInAnyOrder(
@@ -271,9 +270,8 @@ class DeploymentContractTest {
         .isGreaterThan(2 * ReplayFunction.BUDGET.toSeconds());
     assertThat(matches("timeout: (\\d+)", workflow))
         .isNotEmpty()
-        .allMatch(
-            call ->
-                number(Deployed.service("control"), "/timeout_seconds") <= Long.parseLong(call));
+        .allMatch(call ->
+            number(Deployed.service("control"), "/timeout_seconds") <= Long.parseLong(call));
     for (JsonNode subscription : Deployed.all(SUBSCRIPTION)) {
       JsonNode function = functionAt(text(subscription, "/push_config/0/push_endpoint"));
       assertThat(number(function, "/service_config/0/timeout_seconds"))
@@ -289,7 +287,7 @@ class DeploymentContractTest {
     JsonNode copy = Deployed.service("copy");
     long concurrency = number(copy, "/max_instance_request_concurrency");
     String options = Deployed.environment("copy").get("JAVA_TOOL_OPTIONS");
-    long heapPercent = Long.parseLong(matches("MaxRAMPercentage=(\\d+)", options).get(0));
+    long heapPercent = Long.parseLong(matches("MaxRAMPercentage=(\\d+)", options).getFirst());
 
     assertThat(tasks)
         .as("two hosts")

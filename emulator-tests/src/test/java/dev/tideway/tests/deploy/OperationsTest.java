@@ -68,10 +68,9 @@ class OperationsTest {
     }
     ChildProcess first = rehearsal.poller();
     await()
-        .until(
-            () ->
-                scenario.shards.stream().allMatch(shard -> shard.count("t") == 1)
-                    && rehearsal.metrics.values.containsKey("replicate/lag{shard=eu}"));
+        .until(() ->
+            scenario.shards.stream().allMatch(shard -> shard.count("t") == 1)
+                && rehearsal.metrics.values.containsKey("replicate/lag{shard=eu}"));
     assertStopsInTime(first);
     assertStopsInTime(writer.process());
     assertThat(first.logTail().lines().filter(line -> line.startsWith("{")))
@@ -84,14 +83,13 @@ class OperationsTest {
     rehearsal.metrics.values.clear();
     ChildProcess second = rehearsal.poller();
     await()
-        .untilAsserted(
-            () ->
-                assertThat(rehearsal.metrics.values)
-                    .as(second.logTail())
-                    .containsEntry("replicate/changes{outcome=applied, shard=EU}", 1.0)
-                    .containsEntry("replicate/changes{outcome=rejected, shard=eu}", 1.0)
-                    .containsEntry("letters/files{folder=severe}", 1.0)
-                    .containsEntry("letters/files{folder=retry}", 0.0));
+        .untilAsserted(() ->
+            assertThat(rehearsal.metrics.values)
+                .as(second.logTail())
+                .containsEntry("replicate/changes{outcome=applied, shard=EU}", 1.0)
+                .containsEntry("replicate/changes{outcome=rejected, shard=eu}", 1.0)
+                .containsEntry("letters/files{folder=severe}", 1.0)
+                .containsEntry("letters/files{folder=retry}", 0.0));
     assertThat(rehearsal.metrics.values.get("replicate/lag{shard=eu}")).isBetween(0.0, 200.0);
   }
 
@@ -105,12 +103,11 @@ class OperationsTest {
     ChildProcess poller = rehearsal.poller();
 
     await()
-        .untilAsserted(
-            () ->
-                assertThat(poller.logTail().lines())
-                    .filteredOn(line -> line.contains("Not ready. Spanner has no change stream"))
-                    .hasSizeGreaterThan(1)
-                    .allMatch(line -> line.contains("\"severity\":\"WARNING\"")));
+        .untilAsserted(() ->
+            assertThat(poller.logTail().lines())
+                .filteredOn(line -> line.contains("Not ready. Spanner has no change stream"))
+                .hasSizeGreaterThan(1)
+                .allMatch(line -> line.contains("\"severity\":\"WARNING\"")));
   }
 
   @Test
@@ -158,11 +155,10 @@ class OperationsTest {
       CopyControl control = new CopyControl(migration.metadata(), migration.files());
       String run = control.plan(new CopyPreflight(migration)).run();
       await()
-          .untilAsserted(
-              () -> {
-                control.advance(run, queue);
-                assertThat(started).exists();
-              });
+          .untilAsserted(() -> {
+            control.advance(run, queue);
+            assertThat(started).exists();
+          });
 
       assertStopsInTime(copier.process());
 

@@ -46,7 +46,8 @@ final class Bank implements AutoCloseable {
       """
       SELECT through, applied, (SELECT SUM(balance) FROM accounts), (SELECT SUM(id * balance) FROM accounts),
         (SELECT COUNT(*) FROM transfers), (SELECT COALESCE(MAX(number), 0) FROM transfers)
-      FROM (SELECT 1) one LEFT JOIN rev_shadow_checkpoint ON epoch > 0""";
+      FROM (SELECT 1) one LEFT JOIN rev_shadow_checkpoint ON epoch > 0\
+      """;
 
   private record Books(long applied, long total, long weighted, long transfers, long lastNumber) {}
 
@@ -70,7 +71,8 @@ final class Bank implements AutoCloseable {
             CREATE TABLE accounts (id INT PRIMARY KEY, balance BIGINT NOT NULL);
             CREATE TABLE transfers (number INT PRIMARY KEY, payer INT NOT NULL, payee INT NOT NULL, amount INT NOT NULL,
               FOREIGN KEY (payer) REFERENCES accounts (id), FOREIGN KEY (payee) REFERENCES accounts (id));
-            INSERT INTO accounts SELECT i - 1, %d FROM %s"""
+            INSERT INTO accounts SELECT i - 1, %d FROM %s\
+            """
                 .formatted(OPENING_BALANCE, scenario.database.numbers(ACCOUNTS)))
         .designSchema();
     scenario.run("copy").expect(0);
@@ -95,24 +97,21 @@ final class Bank implements AutoCloseable {
 
   private synchronized void transfer() {
     List<Mutation> mutations = new ArrayList<>();
-    balances.forEach(
-        (shard, accounts) -> {
-          int payer = random.nextInt(ACCOUNTS);
-          int payee = (payer + 1 + random.nextInt(ACCOUNTS - 1)) % ACCOUNTS;
-          int amount = 1 + random.nextInt(100);
-          accounts[payer] -= amount;
-          accounts[payee] += amount;
-          mutations.add(
-              row(
-                  "transfers",
-                  shard,
-                  Map.of("number", number + 1, "payer", payer, "payee", payee, "amount", amount)));
-          IntStream.of(payer, payee)
-              .forEach(
-                  id ->
-                      mutations.add(
-                          row("accounts", shard, Map.of("id", id, "balance", accounts[id]))));
-        });
+    balances.forEach((shard, accounts) -> {
+      int payer = random.nextInt(ACCOUNTS);
+      int payee = (payer + 1 + random.nextInt(ACCOUNTS - 1)) % ACCOUNTS;
+      int amount = 1 + random.nextInt(100);
+      accounts[payer] -= amount;
+      accounts[payee] += amount;
+      mutations.add(
+          row(
+              "transfers",
+              shard,
+              Map.of("number", number + 1, "payer", payer, "payee", payee, "amount", amount)));
+      IntStream.of(payer, payee)
+          .forEach(id ->
+              mutations.add(row("accounts", shard, Map.of("id", id, "balance", accounts[id]))));
+    });
     Instant committed = scenario.client().writeAtLeastOnce(mutations).toSqlTimestamp().toInstant();
     number = history.size();
     closeBooks(committed);
@@ -182,30 +181,21 @@ final class Bank implements AutoCloseable {
   /** Stops the transfers, and waits for the last. */
   void settle(Launched replication) {
     trading = false;
-    Threads.join(loops.get(0));
+    Threads.join(loops.getFirst());
     awaitTransfer(number, replication, "the last transfer");
   }
 
   private void awaitTransfer(long wanted, Launched replication, String after) {
     await()
         .atMost(Soak.PATIENCE)
-        .failFast(
-            () -> {
-              loops.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
-              replication.assertRunning();
-            })
-        .untilAsserted(
-            () ->
-                assertThat(scenario.shards)
-                    .as(
-                        () ->
-                            "after "
-                                + after
-                                + ", with seed "
-                                + Soak.SEED
-                                + ":\n"
-                                + replication.err())
-                    .allMatch(shard -> lastAudited.getOrDefault(shard.id(), -1L) >= wanted));
+        .failFast(() -> {
+          loops.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
+          replication.assertRunning();
+        })
+        .untilAsserted(() ->
+            assertThat(scenario.shards)
+                .as(() -> "after " + after + ", with seed " + Soak.SEED + ":\n" + replication.err())
+                .allMatch(shard -> lastAudited.getOrDefault(shard.id(), -1L) >= wanted));
   }
 
   @Override

@@ -194,15 +194,14 @@ class BankTest {
     do {
       surviveEach(mishaps());
     } while (timeLeft.getAsBoolean());
-    jvms.forEach(
-        (name, jvm) -> {
-          long bytesNow = Processes.liveBytes(jvm);
-          int handlesNow = Processes.handles(jvm);
-          System.out.printf(
-              "%s, %s: live heap from %,d to %,d bytes, threads and files from %d to %d%n",
-              scenario.database, name, bytes.get(name), bytesNow, handles.get(name), handlesNow);
-          assertThat(bytesNow).as(name).isLessThan(bytes.get(name) + ALLOWED_HEAP_GROWTH);
-          assertThat(handlesNow).as(name).isLessThan(handles.get(name) + ALLOWED_HANDLE_GROWTH);
-        });
+    jvms.forEach((name, jvm) -> {
+      long bytesNow = Processes.liveBytes(jvm);
+      int handlesNow = Processes.handles(jvm);
+      System.out.printf(
+          "%s, %s: live heap from %,d to %,d bytes, threads and files from %d to %d%n",
+          scenario.database, name, bytes.get(name), bytesNow, handles.get(name), handlesNow);
+      assertThat(bytesNow).as(name).isLessThan(bytes.get(name) + ALLOWED_HEAP_GROWTH);
+      assertThat(handlesNow).as(name).isLessThan(handles.get(name) + ALLOWED_HANDLE_GROWTH);
+    });
   }
 }

@@ -80,12 +80,14 @@ class CopyKillTest {
             """
             CREATE TABLE parent (id INT PRIMARY KEY, v TEXT); CREATE TABLE child (id INT PRIMARY KEY, v TEXT);
             INSERT INTO parent SELECT i, CASE WHEN MOD(i, %d) = 0 THEN 'far too long' ELSE CONCAT('v', i) END FROM %s;
-            INSERT INTO child SELECT id, 'c' FROM parent"""
+            INSERT INTO child SELECT id, 'c' FROM parent\
+            """
                 .formatted(REJECTED_EVERY, scenario.database.numbers(ROWS_PER_TABLE)))
         .spanner(
             """
             CREATE TABLE parent (migration_shard_id STRING(9), id INT64, v STRING(9)) PRIMARY KEY (migration_shard_id, id);
-            CREATE TABLE child (migration_shard_id STRING(9), id INT64, v STRING(9)) PRIMARY KEY (migration_shard_id, id), INTERLEAVE IN PARENT parent""");
+            CREATE TABLE child (migration_shard_id STRING(9), id INT64, v STRING(9)) PRIMARY KEY (migration_shard_id, id), INTERLEAVE IN PARENT parent\
+            """);
     Soak.flush(scenario.shard());
   }
 
@@ -148,9 +150,8 @@ class CopyKillTest {
     assertThat(scenario.letters("severe"))
         .map(letter -> letter.path("message"))
         .allMatch(row -> row.path("id").asInt() % REJECTED_EVERY == 0)
-        .map(
-            row ->
-                List.of(row.get("_metadata_shard_id"), row.get("_metadata_table"), row.get("id")))
+        .map(row ->
+            List.of(row.get("_metadata_shard_id"), row.get("_metadata_table"), row.get("id")))
         .doesNotHaveDuplicates()
         .hasSize((int) rejected);
     for (String table : List.of("parent", "child")) {

@@ -23,13 +23,11 @@ final class Soak {
   /** A soak takes each runner on each database; the short form each runner and database once. */
   static Stream<Arguments> setUps(Database underEmulators) {
     return Stream.of(Database.values())
-        .flatMap(
-            database ->
-                Stream.of("emulators", "process")
-                    .filter(
-                        runner ->
-                            IS_ON || runner.equals("emulators") == (database == underEmulators))
-                    .map(runner -> Arguments.of(database, runner)));
+        .flatMap(database ->
+            Stream.of("emulators", "process")
+                .filter(
+                    runner -> IS_ON || runner.equals("emulators") == (database == underEmulators))
+                .map(runner -> Arguments.of(database, runner)));
   }
 
   /** A server that the test may crash. */

@@ -32,12 +32,11 @@ public final class FormatSamples {
     text(name)
         .lines()
         .map(line -> Json.read(line, JsonNode.class))
-        .forEach(
-            row ->
-                store
-                    .scopes()
-                    .computeIfAbsent(row.get(0).asText(), scope -> new TreeMap<>())
-                    .put(row.get(1).asText(), row.get(2).toString()));
+        .forEach(row ->
+            store
+                .scopes()
+                .computeIfAbsent(row.get(0).asText(), scope -> new TreeMap<>())
+                .put(row.get(1).asText(), row.get(2).toString()));
     return store;
   }
 }

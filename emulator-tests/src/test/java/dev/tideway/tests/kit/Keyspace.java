@@ -51,17 +51,13 @@ public final class Keyspace implements AutoCloseable {
   /** Each row as its values' CQL literals, joined by commas. */
   public List<String> query(String cql) {
     return session.execute(cql).all().stream()
-        .map(
-            row ->
-                IntStream.range(0, row.size())
-                    .mapToObj(
-                        i ->
-                            row.isNull(i)
-                                ? "NULL"
-                                : row.codecRegistry()
-                                    .codecFor(row.getType(i))
-                                    .format(row.getObject(i)))
-                    .collect(joining(",")))
+        .map(row ->
+            IntStream.range(0, row.size())
+                .mapToObj(i ->
+                    row.isNull(i)
+                        ? "NULL"
+                        : row.codecRegistry().codecFor(row.getType(i)).format(row.getObject(i)))
+                .collect(joining(",")))
         .toList();
   }
 

@@ -41,15 +41,14 @@ public final class Launched implements AutoCloseable {
                   + System.getProperty("user.timezone")
                   + " -Djdk.net.hosts.file="
                   + System.getProperty("jdk.net.hosts.file"));
-      environment.forEach(
-          (name, value) ->
-              builder
-                  .environment()
-                  .merge(
-                      name,
-                      value,
-                      (ours, theirs) ->
-                          name.equals("JDK_JAVA_OPTIONS") ? ours + " " + theirs : theirs));
+      environment.forEach((name, value) ->
+          builder
+              .environment()
+              .merge(
+                  name,
+                  value,
+                  (ours, theirs) ->
+                      name.equals("JDK_JAVA_OPTIONS") ? ours + " " + theirs : theirs));
       process = builder.start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -98,9 +97,8 @@ public final class Launched implements AutoCloseable {
             () ->
                 process
                     .children()
-                    .filter(
-                        child ->
-                            child.info().commandLine().orElse("").endsWith(entryPoint.getName()))
+                    .filter(child ->
+                        child.info().commandLine().orElse("").endsWith(entryPoint.getName()))
                     .findAny(),
             Optional::isPresent)
         .orElseThrow();

@@ -177,14 +177,13 @@ public final class Proxy implements AutoCloseable {
 
   static void inBackground(SocketWork work) {
     Threads.named("proxy")
-        .newThread(
-            () -> {
-              try {
-                work.run();
-              } catch (IOException closed) {
-                // Either side hung up, which is how each of these loops ends.
-              }
-            })
+        .newThread(() -> {
+          try {
+            work.run();
+          } catch (IOException closed) {
+            // Either side hung up, which is how each of these loops ends.
+          }
+        })
         .start();
   }
 

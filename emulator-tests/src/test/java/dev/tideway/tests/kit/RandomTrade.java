@@ -66,7 +66,7 @@ public final class RandomTrade {
       }
       if (!some.isEmpty()) {
         rows.put(table, some);
-        lastIds.put(table, some.get(0).get(keys.get(table).get(0)).getInt64());
+        lastIds.put(table, some.getFirst().get(keys.get(table).getFirst()).getInt64());
       }
     }
   }
@@ -102,11 +102,10 @@ public final class RandomTrade {
       return;
     }
     Map<String, Value> row = new LinkedHashMap<>(old);
-    row.replaceAll(
-        (column, value) ->
-            keys.get(table).contains(column) || FIXED.contains(column)
-                ? value
-                : vary(column, any(known).get(column)));
+    row.replaceAll((column, value) ->
+        keys.get(table).contains(column) || FIXED.contains(column)
+            ? value
+            : vary(column, any(known).get(column)));
     if (dice < 6 && lastIds.get(table) != 250) {
       renew(table, row, mutations);
     } else {
@@ -129,15 +128,13 @@ public final class RandomTrade {
     List<String> key = keys.get(table);
     if (key.size() > 1) {
       row.put("film_id", any(rows.get("film")).get("film_id"));
-      onCommit.add(
-          () ->
-              rows.get(table)
-                  .removeIf(
-                      other ->
-                          key.stream().allMatch(part -> other.get(part).equals(row.get(part)))));
+      onCommit.add(() ->
+          rows.get(table)
+              .removeIf(
+                  other -> key.stream().allMatch(part -> other.get(part).equals(row.get(part)))));
       return;
     }
-    row.put(key.get(0), Value.int64(lastIds.merge(table, 1L, Long::sum)));
+    row.put(key.getFirst(), Value.int64(lastIds.merge(table, 1L, Long::sum)));
     row.computeIfPresent("rental_date", (column, value) -> now());
     if (table.equals("store") && lastIds.get("staff") < 250) {
       Map<String, Value> manager = new LinkedHashMap<>(any(rows.get("staff")));

@@ -19,15 +19,14 @@ public final class Relay implements AutoCloseable {
 
   public Relay(ServerSocket listener, int serverPort) {
     this.listener = listener;
-    Proxy.inBackground(
-        () -> {
-          while (true) {
-            Socket client = listener.accept();
-            Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
-            Proxy.inBackground(() -> pass(client, server));
-            Proxy.inBackground(() -> pass(server, client));
-          }
-        });
+    Proxy.inBackground(() -> {
+      while (true) {
+        Socket client = listener.accept();
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
+        Proxy.inBackground(() -> pass(client, server));
+        Proxy.inBackground(() -> pass(server, client));
+      }
+    });
   }
 
   public Relay(int serverPort) throws IOException {

@@ -133,7 +133,7 @@ public final class Scenario implements AutoCloseable {
   }
 
   public Shard shard() {
-    return shards.get(0);
+    return shards.getFirst();
   }
 
   @CanIgnoreReturnValue
@@ -192,9 +192,8 @@ public final class Scenario implements AutoCloseable {
   /** One transaction of DML statements, separated by semicolons. */
   public void transact(String dml) {
     var runner = client().readWriteTransaction();
-    runner.run(
-        transaction ->
-            transaction.batchUpdate(statements(dml).stream().map(Statement::of).toList()));
+    runner.run(transaction ->
+        transaction.batchUpdate(statements(dml).stream().map(Statement::of).toList()));
     lastCommit = runner.getCommitTimestamp().toSqlTimestamp().toInstant();
   }
 
@@ -279,7 +278,7 @@ public final class Scenario implements AutoCloseable {
   public void close() {
     shards.forEach(Shard::drop);
     Stream.of(name, name + "-meta")
-        .filter(unused -> inSpanner)
+        .filter(_ -> inSpanner)
         .forEach(id -> Servers.spanner().dropDatabase(Servers.PROJECT, Servers.INSTANCE, id));
   }
 

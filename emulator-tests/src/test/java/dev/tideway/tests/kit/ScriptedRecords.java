@@ -84,11 +84,11 @@ public final class ScriptedRecords {
 
     String json() {
       return """
-          {"data_change_record": {"commit_timestamp": "%s", "record_sequence": "%08d", "server_transaction_id": "%s",
-           "table_name": "t", "column_types": [{"name": "f", "type": {"code": "FLOAT64"}}],
-           "mods": [{"keys": %s, "new_values": %s, "old_values": {}}], "mod_type": "%s",
-           "value_capture_type": "NEW_ROW", "number_of_records_in_transaction": 1, "transaction_tag": "%s"}}
-          """
+      {"data_change_record": {"commit_timestamp": "%s", "record_sequence": "%08d", "server_transaction_id": "%s",
+       "table_name": "t", "column_types": [{"name": "f", "type": {"code": "FLOAT64"}}],
+       "mods": [{"keys": %s, "new_values": %s, "old_values": {}}], "mod_type": "%s",
+       "value_capture_type": "NEW_ROW", "number_of_records_in_transaction": 1, "transaction_tag": "%s"}}
+      """
           .formatted(at, sequence, transaction, keys, values, operation, tag);
     }
   }

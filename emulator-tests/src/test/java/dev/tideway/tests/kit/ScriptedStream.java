@@ -65,7 +65,7 @@ public final class ScriptedStream extends SpannerGrpc.SpannerImplBase implements
     }
 
     public Instant end() {
-      return children.isEmpty() ? Instant.MAX : children.get(0).start;
+      return children.isEmpty() ? Instant.MAX : children.getFirst().start;
     }
 
     @CanIgnoreReturnValue
@@ -186,7 +186,7 @@ public final class ScriptedStream extends SpannerGrpc.SpannerImplBase implements
     List<Value> halves =
         split(dialect == Dialect.GOOGLE_SQL ? ScriptedRecords.asStruct(json) : text(json));
     response.onNext(
-        PartialResultSet.newBuilder().addValues(halves.get(0)).setChunkedValue(true).build());
+        PartialResultSet.newBuilder().addValues(halves.getFirst()).setChunkedValue(true).build());
     response.onNext(PartialResultSet.newBuilder().addValues(halves.get(1)).build());
   }
 
@@ -200,9 +200,9 @@ public final class ScriptedStream extends SpannerGrpc.SpannerImplBase implements
     if (items.isEmpty()) {
       return List.of(value, value);
     }
-    List<Value> first = split(items.get(0));
+    List<Value> first = split(items.getFirst());
     return Stream.of(
-            ListValue.newBuilder().addValues(first.get(0)),
+            ListValue.newBuilder().addValues(first.getFirst()),
             ListValue.newBuilder()
                 .addValues(first.get(1))
                 .addAllValues(items.subList(1, items.size())))

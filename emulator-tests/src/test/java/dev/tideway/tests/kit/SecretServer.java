@@ -46,11 +46,10 @@ public final class SecretServer implements AutoCloseable {
                     AccessSecretVersionRequest.getDefaultInstance(),
                     request ->
                         Optional.ofNullable(secrets.get(request.getName()))
-                            .map(
-                                data ->
-                                    AccessSecretVersionResponse.newBuilder()
-                                        .setPayload(SecretPayload.newBuilder().setData(data))
-                                        .build())))
+                            .map(data ->
+                                AccessSecretVersionResponse.newBuilder()
+                                    .setPayload(SecretPayload.newBuilder().setData(data))
+                                    .build())))
             .addService(
                 service(
                     "google.cloud.kms.v1.KeyManagementService",
@@ -58,7 +57,7 @@ public final class SecretServer implements AutoCloseable {
                     DecryptRequest.getDefaultInstance(),
                     request ->
                         Optional.ofNullable(plaintexts.get(request.getCiphertext()))
-                            .filter(unused -> request.getName().equals(KEY))
+                            .filter(_ -> request.getName().equals(KEY))
                             .map(text -> DecryptResponse.newBuilder().setPlaintext(text).build())))
             .build()
             .start();
@@ -77,16 +76,15 @@ public final class SecretServer implements AutoCloseable {
     return ServerServiceDefinition.builder(service)
         .addMethod(
             descriptor,
-            ServerCalls.asyncUnaryCall(
-                (request, response) ->
-                    answer
-                        .apply(request)
-                        .ifPresentOrElse(
-                            found -> {
-                              response.onNext(found);
-                              response.onCompleted();
-                            },
-                            () -> response.onError(Status.NOT_FOUND.asException()))))
+            ServerCalls.asyncUnaryCall((request, response) ->
+                answer
+                    .apply(request)
+                    .ifPresentOrElse(
+                        found -> {
+                          response.onNext(found);
+                          response.onCompleted();
+                        },
+                        () -> response.onError(Status.NOT_FOUND.asException()))))
         .build();
   }
 

@@ -23,48 +23,44 @@ public final class Servers {
    * query of a stream costs the emulator in proportion to all the partitions that it ever had.
    */
   private static final Supplier<SpannerEmulator> EMULATOR =
-      Suppliers.memoize(
-          () ->
-              !SOAK_LENGTH.isZero()
-                  ? STACK.startSpanner()
-                  : STACK.startSpanner("--override_change_stream_partition_token_alive_seconds=2"));
+      Suppliers.memoize(() ->
+          !SOAK_LENGTH.isZero()
+              ? STACK.startSpanner()
+              : STACK.startSpanner("--override_change_stream_partition_token_alive_seconds=2"));
 
   private static final Supplier<Spanner> CLIENT =
-      Suppliers.memoize(
-          () ->
-              SpannerOptions.newBuilder()
-                  .setProjectId(PROJECT)
-                  .setEmulatorHost(spanner().host())
-                  .setBuiltInMetricsEnabled(false)
-                  .build()
-                  .getService());
+      Suppliers.memoize(() ->
+          SpannerOptions.newBuilder()
+              .setProjectId(PROJECT)
+              .setEmulatorHost(spanner().host())
+              .setBuiltInMetricsEnabled(false)
+              .build()
+              .getService());
 
   /** A benchmark's servers put each commit on disk, as real ones do. */
   private static final boolean DURABLE = Boolean.getBoolean("tideway.durable");
 
   private static final Supplier<SqlServer> MYSQL =
-      Suppliers.memoize(
-          () ->
-              DURABLE
-                  ? STACK.startMySql(
-                      "--sync-binlog=1",
-                      "--innodb-flush-log-at-trx-commit=1",
-                      "--innodb-flush-method=fsync",
-                      "--innodb-buffer-pool-size=2G",
-                      "--innodb-redo-log-capacity=1G",
-                      "--max-connections=1000")
-                  : STACK.startMySql());
+      Suppliers.memoize(() ->
+          DURABLE
+              ? STACK.startMySql(
+                  "--sync-binlog=1",
+                  "--innodb-flush-log-at-trx-commit=1",
+                  "--innodb-flush-method=fsync",
+                  "--innodb-buffer-pool-size=2G",
+                  "--innodb-redo-log-capacity=1G",
+                  "--max-connections=1000")
+              : STACK.startMySql());
   private static final Supplier<SqlServer> POSTGRESQL =
-      Suppliers.memoize(
-          () ->
-              DURABLE
-                  ? STACK.startPostgres(
-                      "--fsync=on",
-                      "--synchronous_commit=on",
-                      "--shared_buffers=1GB",
-                      "--max_wal_size=4GB",
-                      "--max_connections=1000")
-                  : STACK.startPostgres());
+      Suppliers.memoize(() ->
+          DURABLE
+              ? STACK.startPostgres(
+                  "--fsync=on",
+                  "--synchronous_commit=on",
+                  "--shared_buffers=1GB",
+                  "--max_wal_size=4GB",
+                  "--max_connections=1000")
+              : STACK.startPostgres());
 
   private static final Supplier<CassandraNode> CASSANDRA = Suppliers.memoize(STACK::startCassandra);
 

@@ -69,7 +69,7 @@ public record Shard(Database database, SqlServer server, String id, String name)
   }
 
   public long count(String table) {
-    return Long.parseLong(query("SELECT COUNT(*) FROM " + table).get(0));
+    return Long.parseLong(query("SELECT COUNT(*) FROM " + table).getFirst());
   }
 
   /** Large tables would otherwise fill the disk until the last test has ended. */

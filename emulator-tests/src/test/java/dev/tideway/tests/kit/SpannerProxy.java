@@ -66,13 +66,12 @@ public final class SpannerProxy implements AutoCloseable {
 
   private static Message resultOf(List<Map<String, String>> rows) {
     PartialResultSet.Builder result = PartialResultSet.newBuilder();
-    List<String> columns = List.copyOf(rows.get(0).keySet());
+    List<String> columns = List.copyOf(rows.getFirst().keySet());
     columns.forEach(
         name -> result.getMetadataBuilder().getRowTypeBuilder().addFieldsBuilder().setName(name));
-    rows.forEach(
-        row ->
-            columns.forEach(
-                name -> result.addValues(Value.newBuilder().setStringValue(row.get(name)))));
+    rows.forEach(row ->
+        columns.forEach(
+            name -> result.addValues(Value.newBuilder().setStringValue(row.get(name)))));
     return result.build();
   }
 

@@ -109,7 +109,7 @@ public final class MemoryStore implements MetadataStore {
     }
 
     private Map<String, String> scope(Shelf<?> shelf) {
-      return scopes.computeIfAbsent(shelf.scope(), unused -> new TreeMap<>());
+      return scopes.computeIfAbsent(shelf.scope(), _ -> new TreeMap<>());
     }
   }
 }

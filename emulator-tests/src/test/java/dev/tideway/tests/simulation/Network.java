@@ -37,7 +37,7 @@ public final class Network<T> {
     if (simulation.strikes(Fault.REORDER)) {
       sendLate(message);
     } else if (!simulation.strikes(Fault.LOSS)) {
-      Deque<T> queue = queues.computeIfAbsent(key, unused -> new ArrayDeque<>());
+      Deque<T> queue = queues.computeIfAbsent(key, _ -> new ArrayDeque<>());
       queue.add(message);
       if (queue.size() == 1) {
         deliverFirst(queue);

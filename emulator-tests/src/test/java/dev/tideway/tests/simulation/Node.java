@@ -64,7 +64,7 @@ public final class Node implements Scheduler {
   }
 
   public void tell(String what, Runnable effect) {
-    var unused =
+    var _ =
         ask(
             what,
             () -> {

@@ -63,7 +63,8 @@ class TargetCommitsTest {
           Map<String, Object> row = new HashMap<>();
           for (int c = 0; c < %d; c++) row.put("c" + c, true);
           return new MigrationTransformationResponse(row, false);
-        }"""
+        }\
+        """
             .formatted(ADDED_COLUMNS));
     return twins;
   }
@@ -79,35 +80,32 @@ class TargetCommitsTest {
   void aBacklogIsCutBetweenTransactionsAndOneThatIsTooLargeStopsLoudly() throws IOException {
     List<CommitRequest> commits = new CopyOnWriteArrayList<>();
     try (Twins twins = widened();
-        var unused = twins.watch(commit -> !commits.add(commit))) {
+        var _ = twins.watch(commit -> !commits.add(commit))) {
       IntStream.range(0, 3).forEach(n -> insert(twins, n * 70, 70));
       twins.origin.replicate().expect(0);
 
       assertThat(commits)
           .filteredOn(TargetCommitsTest::hasRows)
           .hasSizeGreaterThan(1)
-          .allSatisfy(
-              commit -> {
-                var writes = SpannerProxy.writes(commit);
-                assertThat(
-                        writes.stream()
-                            .mapToInt(write -> write.getColumnsCount() * write.getValuesCount())
-                            .sum())
-                    .isLessThanOrEqualTo(80_000);
-                assertThat(
-                        writes.stream()
-                                .mapToInt(
-                                    write ->
-                                        write.getTable().equals("t") ? write.getValuesCount() : 0)
-                                .sum()
-                            % 70)
-                    .isZero();
-                assertThat(writes)
-                    .anyMatch(
-                        write ->
-                            write.getTable().equals("rev_shadow_checkpoint")
-                                && write.getColumnsList().contains("through"));
-              });
+          .allSatisfy(commit -> {
+            var writes = SpannerProxy.writes(commit);
+            assertThat(
+                    writes.stream()
+                        .mapToInt(write -> write.getColumnsCount() * write.getValuesCount())
+                        .sum())
+                .isLessThanOrEqualTo(80_000);
+            assertThat(
+                    writes.stream()
+                            .mapToInt(
+                                write -> write.getTable().equals("t") ? write.getValuesCount() : 0)
+                            .sum()
+                        % 70)
+                .isZero();
+            assertThat(writes)
+                .anyMatch(write ->
+                    write.getTable().equals("rev_shadow_checkpoint")
+                        && write.getColumnsList().contains("through"));
+          });
       assertThat(commits)
           .allMatch(commit -> commit.getRequestOptions().getTransactionTag().startsWith("txBy="));
 
@@ -126,7 +124,7 @@ class TargetCommitsTest {
       Epoch epoch = new ReplicatePreflight(migration).begin();
       insert(twins, 0, 3);
       CompletableFuture<Batch> cut = new CompletableFuture<>();
-      try (var unused =
+      try (var _ =
           Poller.start(
               migration,
               epoch,
@@ -152,7 +150,7 @@ class TargetCommitsTest {
             new BatchWriter(migration).write(whole);
             return n;
           };
-      var unused = Threads.mapInParallel(List.of(1, 2, 3, 4), write);
+      var _ = Threads.mapInParallel(List.of(1, 2, 3, 4), write);
       twins.target.transact("DELETE FROM t WHERE id = 0");
       new BatchWriter(migration).write(whole);
 
@@ -190,7 +188,7 @@ class TargetCommitsTest {
       try (Migration migration = twins.origin.open()) {
         Source target = migration.shards().get("");
         target.ensureCheckpointTable(MARKS);
-        try (var unused = target.lockCheckpoint(MARKS)) {
+        try (var _ = target.lockCheckpoint(MARKS)) {
           Thread.currentThread().interrupt();
         }
         assertThat(Thread.interrupted()).isTrue();

@@ -25,7 +25,8 @@ class TargetConstraintsTest {
       """
       CREATE UNIQUE INDEX by_name ON shops (name);
       ALTER TABLE items ADD CONSTRAINT priced CHECK (price > 0);
-      ALTER TABLE sales ADD CONSTRAINT sold_in FOREIGN KEY (shop) REFERENCES shops (id)""";
+      ALTER TABLE sales ADD CONSTRAINT sold_in FOREIGN KEY (shop) REFERENCES shops (id)\
+      """;
   private static final String STRICT =
       SHOP.formatted(", INTERLEAVE IN PARENT shops ON DELETE CASCADE") + CONSTRAINTS;
   private static final String STRICT_POSTGRESQL =
@@ -41,19 +42,21 @@ class TargetConstraintsTest {
     String ddl =
         STRICT
             + """
-        ;CREATE TABLE hens (id INT64 NOT NULL, egg INT64 NOT NULL) PRIMARY KEY (id);
-        CREATE TABLE eggs (id INT64 NOT NULL, hen INT64 NOT NULL, FOREIGN KEY (hen) REFERENCES hens (id)) PRIMARY KEY (id);
-        ALTER TABLE hens ADD FOREIGN KEY (egg) REFERENCES eggs (id);
-        CREATE TABLE made (a INT64, part INT64 AS (MOD(a, 2)) STORED, twice INT64 AS (a * 2) STORED, thrice INT64 AS (a * 3)) PRIMARY KEY (part, a DESC);
-        CREATE TABLE lone (v INT64) PRIMARY KEY ();
-        CREATE SCHEMA other; CREATE TABLE other.names (`select` STRING(9), v INT64) PRIMARY KEY (`select`)""";
+            ;CREATE TABLE hens (id INT64 NOT NULL, egg INT64 NOT NULL) PRIMARY KEY (id);
+            CREATE TABLE eggs (id INT64 NOT NULL, hen INT64 NOT NULL, FOREIGN KEY (hen) REFERENCES hens (id)) PRIMARY KEY (id);
+            ALTER TABLE hens ADD FOREIGN KEY (egg) REFERENCES eggs (id);
+            CREATE TABLE made (a INT64, part INT64 AS (MOD(a, 2)) STORED, twice INT64 AS (a * 2) STORED, thrice INT64 AS (a * 3)) PRIMARY KEY (part, a DESC);
+            CREATE TABLE lone (v INT64) PRIMARY KEY ();
+            CREATE SCHEMA other; CREATE TABLE other.names (`select` STRING(9), v INT64) PRIMARY KEY (`select`)\
+            """;
     try (Twins twins = new Twins(ddl)) {
       Scenario origin = twins.origin;
       origin.transact(
           """
           INSERT INTO shops (id, name) VALUES (1, 'a'), (2, 'b'), (3, 'c'); INSERT INTO items (id, n, price) VALUES (1, 1, 5), (3, 1, 5), (3, 2, 5);
           INSERT INTO sales (id, shop) VALUES (1, 3); INSERT INTO made (a) VALUES (1), (2), (3); INSERT INTO lone (v) VALUES (1);
-          INSERT INTO other.names (`select`, v) VALUES (NULL, 1), ('x', 2)""");
+          INSERT INTO other.names (`select`, v) VALUES (NULL, 1), ('x', 2)\
+          """);
       origin.commit(
           List.of(
               Mutation.newInsertBuilder("hens").set("id").to(1).set("egg").to(1).build(),
@@ -62,7 +65,8 @@ class TargetConstraintsTest {
       origin.transact(
           """
           UPDATE shops SET name = IF(id = 1, 'b', 'a') WHERE id < 3; UPDATE sales SET shop = 1 WHERE true; DELETE FROM shops WHERE id = 3;
-          DELETE FROM made WHERE a = 2; UPDATE lone SET v = 2 WHERE true; DELETE FROM other.names WHERE v = 1""");
+          DELETE FROM made WHERE a = 2; UPDATE lone SET v = 2 WHERE true; DELETE FROM other.names WHERE v = 1\
+          """);
       origin.replicate().expect(0);
 
       twins.assertEqual("shops", "items", "sales", "hens", "eggs", "made", "lone", "other.names");
@@ -80,7 +84,8 @@ class TargetConstraintsTest {
       origin.transact(
           """
           UPDATE shops SET name = IF(id = 1, 'b', 'a') WHERE id < 3; INSERT INTO shops (id, name) VALUES (4, 'c');
-          INSERT INTO items (id, n, price) VALUES (1, 1, 5), (1, 2, -5), (9, 1, 5); INSERT INTO sales (id, shop) VALUES (1, 1), (2, 9)""");
+          INSERT INTO items (id, n, price) VALUES (1, 1, 5), (1, 2, -5), (9, 1, 5); INSERT INTO sales (id, shop) VALUES (1, 1), (2, 9)\
+          """);
       origin.transact("DELETE FROM shops WHERE id = 3");
       origin.transact("INSERT INTO sales (id, shop) VALUES (3, 2)");
 
@@ -172,7 +177,8 @@ class TargetConstraintsTest {
           """
           INSERT INTO shops (id, name) SELECT n, CAST(IF(MOD(n, 10) = 0, n - 1, n) AS STRING) FROM UNNEST(GENERATE_ARRAY(1, 10)) n;
           INSERT INTO items (id, n, price) SELECT 1, n, MOD(n, 5) FROM UNNEST(GENERATE_ARRAY(1, 40)) n;
-          INSERT INTO sales (id, shop) SELECT n, IF(MOD(n, 5) = 0, 999, 1) FROM UNNEST(GENERATE_ARRAY(1, 10)) n""");
+          INSERT INTO sales (id, shop) SELECT n, IF(MOD(n, 5) = 0, 999, 1) FROM UNNEST(GENERATE_ARRAY(1, 10)) n\
+          """);
 
       Result result = twins.origin.replicate().expect(3);
 
@@ -188,15 +194,17 @@ class TargetConstraintsTest {
         SpannerProxy proxy = twins.watch(commit -> false)) {
       twins.seed(
           """
-        INSERT INTO shops (id, name) SELECT n, CAST(n AS STRING) FROM UNNEST(GENERATE_ARRAY(1, 12)) n;
-        INSERT INTO sales (id, shop) SELECT n, n FROM UNNEST(GENERATE_ARRAY(1, 4)) n;
-        INSERT INTO items (id, n, price) VALUES (5, 1, 1), (6, 1, 1)""");
+          INSERT INTO shops (id, name) SELECT n, CAST(n AS STRING) FROM UNNEST(GENERATE_ARRAY(1, 12)) n;
+          INSERT INTO sales (id, shop) SELECT n, n FROM UNNEST(GENERATE_ARRAY(1, 4)) n;
+          INSERT INTO items (id, n, price) VALUES (5, 1, 1), (6, 1, 1)\
+          """);
       // Shops 1 and 5 lose their children, and 8 takes the name that 7 gives up.
       twins.origin.transact(
           """
-        INSERT INTO items (id, n, price) SELECT 12, n, 1 FROM UNNEST(GENERATE_ARRAY(1, 60)) n;
-        UPDATE sales SET shop = 12 WHERE id = 1; DELETE FROM items WHERE id = 5; DELETE FROM shops WHERE id <= 6;
-        UPDATE shops SET name = CASE id WHEN 7 THEN 'new' WHEN 8 THEN '7' ELSE '12' END WHERE id BETWEEN 7 AND 10""");
+          INSERT INTO items (id, n, price) SELECT 12, n, 1 FROM UNNEST(GENERATE_ARRAY(1, 60)) n;
+          UPDATE sales SET shop = 12 WHERE id = 1; DELETE FROM items WHERE id = 5; DELETE FROM shops WHERE id <= 6;
+          UPDATE shops SET name = CASE id WHEN 7 THEN 'new' WHEN 8 THEN '7' ELSE '12' END WHERE id BETWEEN 7 AND 10\
+          """);
       assertThat(twins.origin.replicate().expect(3).number("rejected")).isEqualTo(6);
       assertThat(twins.target.inSpanner("SELECT * FROM shops"))
           .containsExactlyInAnyOrder(

@@ -134,7 +134,8 @@ class TargetTypesTest {
           """
           INSERT INTO t (id, n, s, f, a) VALUES (1, 1.50, 'ab', 0.5, '{7}');
           INSERT INTO t (id, n) VALUES (2, 0.0000000001); INSERT INTO t (id, s) VALUES (3, 'abc');
-          INSERT INTO t (id, f) VALUES (4, 0.123456789012); INSERT INTO t (id, a) VALUES (5, '{x}')""");
+          INSERT INTO t (id, f) VALUES (4, 0.123456789012); INSERT INTO t (id, a) VALUES (5, '{x}')\
+          """);
       twins.origin.replicate().expect(3);
       assertThat(twins.target.inSpanner("SELECT * FROM t")).containsExactly("1,1.5,ab,0.5,[7]");
       assertThat(twins.origin.causes("severe"))
@@ -157,7 +158,8 @@ class TargetTypesTest {
             row.put("gone", null);
             if (request.getEventType().equals("UPDATE")) row = Map.of();
             return new MigrationTransformationResponse(row, false);
-          }""");
+          }\
+          """);
       twins.origin.transact("INSERT INTO t (id, gone) VALUES (1, 'here')");
       twins.origin.replicate().expect(0);
       assertThat(twins.target.inSpanner("SELECT * FROM t"))

@@ -76,9 +76,8 @@ final class Twins implements AutoCloseable {
       while (result.next()) {
         rows.add(
             IntStream.range(0, result.getColumnCount())
-                .mapToObj(
-                    column ->
-                        result.isNull(column) ? null : result.getValue(column).getAsStringList())
+                .mapToObj(column ->
+                    result.isNull(column) ? null : result.getValue(column).getAsStringList())
                 .toList()
                 .toString());
       }

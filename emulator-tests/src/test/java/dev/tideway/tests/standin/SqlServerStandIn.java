@@ -160,14 +160,12 @@ public final class SqlServerStandIn extends StandIn {
   private static String withRowLists(String sql) {
     return PAIRS
         .matcher(sql)
-        .replaceAll(
-            chain ->
-                "($1, $2) IN ("
-                    + String.join(
-                        ", ",
-                        Collections.nCopies(
-                            CharMatcher.is('?').countIn(chain.group()) / 2, "(?, ?)"))
-                    + ")");
+        .replaceAll(chain ->
+            "($1, $2) IN ("
+                + String.join(
+                    ", ",
+                    Collections.nCopies(CharMatcher.is('?').countIn(chain.group()) / 2, "(?, ?)"))
+                + ")");
   }
 
   private static boolean namesIdentity(Connection h2, String table, String columns)

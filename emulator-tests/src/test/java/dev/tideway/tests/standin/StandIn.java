@@ -31,10 +31,8 @@ import java.util.regex.Pattern;
  */
 public abstract class StandIn implements Driver {
   /** A column's name, and then its type. */
-  private static final String COLUMN =
-      "(?i)((?:[(,]|\\bADD)\\s*(?:\"[^\"]+\"|\\[[^]]+]|\\w+)\\s+)(%s)(?=[\\s,)]|$)";
-
   private final String mode;
+
   private final String catalog;
   private final Pattern column;
 
@@ -51,7 +49,10 @@ public abstract class StandIn implements Driver {
   protected StandIn(String mode, String catalog, String types) {
     this.mode = mode;
     this.catalog = catalog;
-    this.column = Pattern.compile(COLUMN.formatted(types));
+    this.column =
+        Pattern.compile(
+            "(?i)((?:[(,]|\\bADD)\\s*(?:\"[^\"]+\"|\\[[^]]+]|\\w+)\\s+)(%s)(?=[\\s,)]|$)"
+                .formatted(types));
   }
 
   /** Null when the URL is not the vendor's. */

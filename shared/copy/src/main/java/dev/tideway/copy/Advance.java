@@ -111,17 +111,16 @@ final class Advance {
               RangeCutter.whole(
                   step.tables().getOrDefault(table, 0L), settings.get(CopySettings.PARTITIONS));
           Iterables.limit(work.run.servers().keySet(), step.isPerShard() ? Integer.MAX_VALUE : 1)
-              .forEach(
-                  shard ->
-                      put(
-                          new Range(
-                              scheduler.randomName(),
-                              step.name(),
-                              table,
-                              shard,
-                              whole,
-                              Range.Tally.NONE,
-                              Claim.FREE)));
+              .forEach(shard ->
+                  put(
+                      new Range(
+                          scheduler.randomName(),
+                          step.name(),
+                          table,
+                          shard,
+                          whole,
+                          Range.Tally.NONE,
+                          Claim.FREE)));
         }
       }
     }
@@ -153,23 +152,23 @@ final class Advance {
     }
     int cap = ConnectionLimits.tasksPerServer(settings);
     int share = IntMath.divide(maxTasks, Math.max(1, waiting.size()), RoundingMode.UP);
-    waiting.forEach(
-        (server, ranges) -> {
-          List<String> free =
-              IntStream.range(0, Math.min(cap, share))
-                  .mapToObj(number -> server + "#" + number)
-                  .filter(slot -> !busySlots.contains(slot))
-                  .limit(Math.max(0, maxTasks - busySlots.size() - tasks.size()))
-                  .toList();
-          if (!free.isEmpty()) {
-            Streams.forEachPair(bundle(ranges, free.size()).stream(), free.stream(), this::handOut);
-          }
-        });
+    waiting.forEach((server, ranges) -> {
+      List<String> free =
+          IntStream.range(0, Math.min(cap, share))
+              .mapToObj(number -> server + "#" + number)
+              .filter(slot -> !busySlots.contains(slot))
+              .limit(Math.max(0, maxTasks - busySlots.size() - tasks.size()))
+              .toList();
+      if (!free.isEmpty()) {
+        Streams.forEachPair(bundle(ranges, free.size()).stream(), free.stream(), this::handOut);
+      }
+    });
   }
 
   /** Large ranges go alone and first, those still to be cut before all. Small ones share tasks. */
   private static List<List<Range>> bundle(List<Range> waiting, int free) {
-    waiting.sort(Comparator.comparing((Range range) -> range.extent().estimatedRows()).reversed());
+    waiting.sort(
+        Comparator.comparingLong((Range range) -> range.extent().estimatedRows()).reversed());
     List<List<Range>> bundles = new ArrayList<>();
     List<Range> small = new ArrayList<>();
     for (Range range : waiting) {

@@ -194,7 +194,7 @@ record AvroField(Object schema, Writer writer) {
     static Span of(Object value) {
       List<String> halves = Splitter.on('T').splitToList((String) value);
       return new Span(
-          halves.get(0).equals("P") ? Period.ZERO : Period.parse(halves.get(0)),
+          halves.getFirst().equals("P") ? Period.ZERO : Period.parse(halves.getFirst()),
           halves.size() == 1 ? Duration.ZERO : Duration.parse("PT" + halves.get(1)));
     }
   }

@@ -78,15 +78,14 @@ public final class CopyControl {
       return report.failing(TidewayException.describe(e)).inBrief();
     }
     if (report.state() == CopyProgress.State.DONE) {
-      store.update(
-          transaction -> {
-            Ledger.Run stored = ledger.load(transaction);
-            Settings settings = Settings.parse(stored.settings());
-            if (!stored.finished() && !settings.onlyVerifies()) {
-              LastCopy.endsNow(transaction, settings);
-            }
-            transaction.put(Ledger.RUNS, run, stored.asFinished());
-          });
+      store.update(transaction -> {
+        Ledger.Run stored = ledger.load(transaction);
+        Settings settings = Settings.parse(stored.settings());
+        if (!stored.finished() && !settings.onlyVerifies()) {
+          LastCopy.endsNow(transaction, settings);
+        }
+        transaction.put(Ledger.RUNS, run, stored.asFinished());
+      });
     }
     return report.inBrief();
   }
@@ -98,22 +97,19 @@ public final class CopyControl {
 
   /** The progress of a job's unfinished run, for those who only watch. */
   public Optional<CopyProgress> watch(Migration migration) {
-    return store.read(
-        view ->
-            Planning.unfinishedRun(view, Planning.jobOf(migration))
-                .map(run -> new OpenWork(new Ledger(run), view).progress(scheduler.instant())));
+    return store.read(view ->
+        Planning.unfinishedRun(view, Planning.jobOf(migration))
+            .map(run -> new OpenWork(new Ledger(run), view).progress(scheduler.instant())));
   }
 
   /** Each table of the job's latest run, finished or not. */
   public List<TableProgress> tables(Migration migration) {
-    return store.read(
-        view ->
-            view.get(Ledger.JOBS, Planning.jobOf(migration))
-                .map(Ledger::new)
-                .map(
-                    ledger ->
-                        TableProgress.of(
-                            new OpenWork(ledger, view), view.list(ledger.doneSteps()).values()))
-                .orElse(List.of()));
+    return store.read(view ->
+        view.get(Ledger.JOBS, Planning.jobOf(migration))
+            .map(Ledger::new)
+            .map(ledger ->
+                TableProgress.of(
+                    new OpenWork(ledger, view), view.list(ledger.doneSteps()).values()))
+            .orElse(List.of()));
   }
 }

@@ -36,12 +36,10 @@ public record CopyFiles(Settings settings, FileStore store) {
   Optional<String> avroDirectory(String sourceTable, String shard) {
     return settings
         .find(CopySettings.AVRO_DIRECTORY)
-        .map(
-            root ->
-                FileStore.join(
-                    root,
-                    Names.folder(sourceTable)
-                        + (shard.isEmpty() ? "" : "/" + Names.folder(shard))));
+        .map(root ->
+            FileStore.join(
+                root,
+                Names.folder(sourceTable) + (shard.isEmpty() ? "" : "/" + Names.folder(shard))));
   }
 
   String report(String run) {

@@ -73,11 +73,10 @@ final class CopyLetters {
       converter
           .table()
           .shardColumn()
-          .ifPresent(
-              column -> {
-                message.put("_metadata_shard_id_column_name", column.name());
-                message.putIfAbsent(column.name(), converter.shard());
-              });
+          .ifPresent(column -> {
+            message.put("_metadata_shard_id_column_name", column.name());
+            message.putIfAbsent(column.name(), converter.shard());
+          });
     }
     return new DeadLetter(message, row.rejection());
   }
@@ -112,12 +111,11 @@ final class CopyLetters {
     ColumnMapping mapping =
         table
             .bySourceName(column.name())
-            .orElseThrow(
-                () ->
-                    new ValueException(
-                        "Spanner lacks the key column "
-                            + column.name()
-                            + ", so the letter's row cannot be found"));
+            .orElseThrow(() ->
+                new ValueException(
+                    "Spanner lacks the key column "
+                        + column.name()
+                        + ", so the letter's row cannot be found"));
     return mapping
         .codec()
         .fromWire(

@@ -55,26 +55,23 @@ public final class CopyPreflight implements Plan {
     this.findings = findings;
     this.selection = new TableSelection(migration.settings(), mappings.values(), findings);
     Map<String, Long> estimates = new HashMap<>();
-    mappings.forEach(
-        (shard, mapping) -> {
-          mapping.problems().forEach(findings::problem);
-          warnOfUnknown(mapping.unknownNames());
-          selection.selected.forEach(
-              (name, table) ->
-                  mapping
-                      .bySpannerName(name)
-                      .ifPresentOrElse(
-                          own -> {
-                            check(own, shard);
-                            estimates.merge(name, own.source().estimatedRows(), Long::sum);
-                          },
-                          () ->
-                              findings.problem(
-                                  "Table %s is missing from %s, or hidden from its user. Create it there, or leave it out with --tables."
-                                      .formatted(
-                                          table.source().name(),
-                                          migration.shards().get(shard).config()))));
-        });
+    mappings.forEach((shard, mapping) -> {
+      mapping.problems().forEach(findings::problem);
+      warnOfUnknown(mapping.unknownNames());
+      selection.selected.forEach((name, table) ->
+          mapping
+              .bySpannerName(name)
+              .ifPresentOrElse(
+                  own -> {
+                    check(own, shard);
+                    estimates.merge(name, own.source().estimatedRows(), Long::sum);
+                  },
+                  () ->
+                      findings.problem(
+                          "Table %s is missing from %s, or hidden from its user. Create it there, or leave it out with --tables."
+                              .formatted(
+                                  table.source().name(), migration.shards().get(shard).config()))));
+    });
     LeftOut.summarise(selection.surprises()).forEach(findings::warn);
     warnOfRounding();
     findings.refuseIfAnyProblem();
@@ -134,10 +131,9 @@ public final class CopyPreflight implements Plan {
         ? Optional.empty()
         : migration
             .metadata()
-            .read(
-                view ->
-                    Planning.unfinishedRun(view, Planning.jobOf(migration))
-                        .map(run -> new Ledger(run).load(view).start()));
+            .read(view ->
+                Planning.unfinishedRun(view, Planning.jobOf(migration))
+                    .map(run -> new Ledger(run).load(view).start()));
   }
 
   /** Deleting would be wrong: the rows may be another source's, or the application's. */
@@ -240,13 +236,12 @@ public final class CopyPreflight implements Plan {
               SchemaMapping mapping = requireNonNull(mappings.get(shard));
               List<TableCopy> tables =
                   step.tables().keySet().stream()
-                      .map(
-                          table ->
-                              new TableCopy(
-                                  migration,
-                                  mapping.bySpannerName(table).orElseThrow(),
-                                  shard,
-                                  List.of()))
+                      .map(table ->
+                          new TableCopy(
+                              migration,
+                              mapping.bySpannerName(table).orElseThrow(),
+                              shard,
+                              List.of()))
                       .toList();
               return Knot.read(source, tables, migration.spanner().dialect()).rows().size();
             });

@@ -86,16 +86,13 @@ public final class CopyReplay implements Replayer {
         letter.keep(String.valueOf(e.getMessage()), false);
       }
     }
-    wanted.forEach(
-        (target, rows) -> {
-          TableMapping table =
-              mapping(target.shard()).bySpannerName(target.spannerTable()).orElseThrow();
-          Lists.partition(rows, MAX_KEYS)
-              .forEach(
-                  some ->
-                      retry(
-                          new TableCopy(migration, table, target.shard(), List.of(), true), some));
-        });
+    wanted.forEach((target, rows) -> {
+      TableMapping table =
+          mapping(target.shard()).bySpannerName(target.spannerTable()).orElseThrow();
+      Lists.partition(rows, MAX_KEYS)
+          .forEach(some ->
+              retry(new TableCopy(migration, table, target.shard(), List.of(), true), some));
+    });
     letters.stream()
         .filter(letter -> letter.outcome() == Letter.Outcome.UNTRIED)
         .forEach(this::notFound);
@@ -124,15 +121,14 @@ public final class CopyReplay implements Replayer {
         tablesByName
             .computeIfAbsent(
                 List.of(shard, spannerName),
-                unused ->
+                _ ->
                     new NameMatcher<>(
                         mapping(shard).tables(),
                         each -> spannerName ? each.spanner().name() : each.source().name()))
             .find(name)
-            .orElseThrow(
-                () ->
-                    new ValueException(
-                        "Table " + name + " is missing from the source or from Spanner"));
+            .orElseThrow(() ->
+                new ValueException(
+                    "Table " + name + " is missing from the source or from Spanner"));
     if (!table.problems().isEmpty()) {
       throw new PreflightException(table.problems());
     }
@@ -185,32 +181,27 @@ public final class CopyReplay implements Replayer {
     // Where the transformer makes keys, one in Spanner's form does not lead back to its row.
     found
         .entrySet()
-        .removeIf(
-            entry ->
-                entry.getValue().stream().allMatch(each -> isInSpannerForm(each.letter()))
-                    && isRekeyed(entry.getKey()));
+        .removeIf(entry ->
+            entry.getValue().stream().allMatch(each -> isInSpannerForm(each.letter()))
+                && isRekeyed(entry.getKey()));
     writer.write(List.copyOf(found.keySet()));
     if (migration.transformer().isPresent()) {
       writer.write(
           found.keySet().stream().filter(CopyReplay::wasRefused).map(CopyReplay::mend).toList());
     }
-    found.forEach(
-        (row, letters) ->
-            letters.forEach(
-                each -> {
-                  String rejection = row.rejection();
-                  if (rejection == null) {
-                    each.letter()
-                        .settle(
-                            row.isFiltered() ? Letter.Outcome.FILTERED : Letter.Outcome.APPLIED);
-                  } else {
-                    each.letter()
-                        .keep(
-                            rejection,
-                            wasRefused(row)
-                                && !row.copy().table().spanner().foreignKeys().isEmpty());
-                  }
-                }));
+    found.forEach((row, letters) ->
+        letters.forEach(each -> {
+          String rejection = row.rejection();
+          if (rejection == null) {
+            each.letter()
+                .settle(row.isFiltered() ? Letter.Outcome.FILTERED : Letter.Outcome.APPLIED);
+          } else {
+            each.letter()
+                .keep(
+                    rejection,
+                    wasRefused(row) && !row.copy().table().spanner().foreignKeys().isEmpty());
+          }
+        }));
     found.clear();
   }
 

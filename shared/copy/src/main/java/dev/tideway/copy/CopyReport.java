@@ -62,7 +62,7 @@ public record CopyReport(
   CopyReport inBrief() {
     Map<String, Counts> someTables =
         tables.entrySet().stream()
-            .sorted(Comparator.comparing(table -> -table.getValue().rejected()))
+            .sorted(Comparator.comparingLong(table -> -table.getValue().rejected()))
             .limit(MAX_TABLES_LISTED)
             .collect(ImmutableMap.toImmutableMap(Map.Entry::getKey, Map.Entry::getValue));
     return new CopyReport(

@@ -51,7 +51,7 @@ final class CopyRow {
     if (!format.missingKeyParts().isEmpty()) {
       throw new ValueException(
           "The transformer gave no value for Spanner's key column "
-              + format.missingKeyParts().get(0));
+              + format.missingKeyParts().getFirst());
     }
     if (!row.shape().rekeyed() && copy.mergesIdenticalRows() && !key().parts().get(1).equals("1")) {
       throw new ValueException(

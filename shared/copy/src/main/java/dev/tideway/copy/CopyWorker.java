@@ -85,10 +85,9 @@ public final class CopyWorker {
     RangeProgress progress = new RangeProgress(lease, files, tables);
     Knot knot = Knot.read(source, tables, migration.spanner().dialect());
     knot.write(new RowWriter(migration, false, lease::timeLeft));
-    tables.forEach(
-        table ->
-            progress.count(
-                table, knot.rows().stream().filter(row -> row.copy().equals(table)).toList()));
+    tables.forEach(table ->
+        progress.count(
+            table, knot.rows().stream().filter(row -> row.copy().equals(table)).toList()));
     progress.complete();
   }
 
@@ -136,21 +135,15 @@ public final class CopyWorker {
             .computeIfAbsent(
                 source.config().id(),
                 shard ->
-                    Suppliers.memoize(
-                        () ->
-                            migration
-                                .mapper()
-                                .map(source.config(), source.readSchema(), spannerTables.get())))
+                    Suppliers.memoize(() ->
+                        migration
+                            .mapper()
+                            .map(source.config(), source.readSchema(), spannerTables.get())))
             .get()
             .bySpannerName(table)
-            .orElseThrow(
-                () ->
-                    new TidewayException(
-                        "Table "
-                            + table
-                            + " has gone from Spanner or from "
-                            + source.config()
-                            + "."));
+            .orElseThrow(() ->
+                new TidewayException(
+                    "Table " + table + " has gone from Spanner or from " + source.config() + "."));
     if (!mapping.problems().isEmpty()) {
       throw new PreflightException(mapping.problems());
     }

@@ -27,37 +27,34 @@ final class EarlierWork {
   EarlierWork(Migration migration, MetadataStore.View view, Optional<Ledger> ledger) {
     this.migration = migration;
     this.run = ledger.map(own -> own.load(view));
-    ledger.ifPresent(
-        own -> {
-          for (Ledger.StepState state :
-              Iterables.concat(
-                  view.list(own.doneSteps()).values(), view.list(own.openSteps()).values())) {
-            steps.put(state.step().name(), state.step());
-            countsByStep.put(state.step().name(), Counts.sum(state.counts().values()));
-          }
-          view.list(own.ranges())
-              .values()
-              .forEach(
-                  range ->
-                      countsByStep.merge(
-                          range.step(), Counts.sum(range.tally().counts().values()), Counts::plus));
-        });
+    ledger.ifPresent(own -> {
+      for (Ledger.StepState state :
+          Iterables.concat(
+              view.list(own.doneSteps()).values(), view.list(own.openSteps()).values())) {
+        steps.put(state.step().name(), state.step());
+        countsByStep.put(state.step().name(), Counts.sum(state.counts().values()));
+      }
+      view.list(own.ranges())
+          .values()
+          .forEach(range ->
+              countsByStep.merge(
+                  range.step(), Counts.sum(range.tally().counts().values()), Counts::plus));
+    });
   }
 
   Ledger.Start start(Plan plan) {
     return run.map(Ledger.Run::start)
-        .orElseGet(
-            () ->
-                new Ledger.Start(
-                    migration.spanner().now(),
-                    Sets.union(
-                        plan.tablesFoundFilled(),
-                        migration
-                            .spanner()
-                            .withRows(
-                                plan.steps().stream()
-                                    .flatMap(step -> step.deferred().keySet().stream())
-                                    .collect(toSet())))));
+        .orElseGet(() ->
+            new Ledger.Start(
+                migration.spanner().now(),
+                Sets.union(
+                    plan.tablesFoundFilled(),
+                    migration
+                        .spanner()
+                        .withRows(
+                            plan.steps().stream()
+                                .flatMap(step -> step.deferred().keySet().stream())
+                                .collect(toSet())))));
   }
 
   /**
@@ -66,11 +63,10 @@ final class EarlierWork {
    */
   Set<String> lost(List<Step> planned) {
     boolean moved =
-        run.filter(
-                old ->
-                    !Settings.parse(old.settings())
-                        .get(Catalog.OUTPUT_DIRECTORY)
-                        .equals(migration.settings().get(Catalog.OUTPUT_DIRECTORY)))
+        run.filter(old ->
+                !Settings.parse(old.settings())
+                    .get(Catalog.OUTPUT_DIRECTORY)
+                    .equals(migration.settings().get(Catalog.OUTPUT_DIRECTORY)))
             .isPresent();
     return Threads.mapInParallel(
             planned.stream().filter(step -> steps.containsKey(step.name())).toList(),

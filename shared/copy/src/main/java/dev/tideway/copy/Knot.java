@@ -73,23 +73,21 @@ record Knot(List<CopyRow> rows) {
         columns -> columns.stream().map(dialect::quote).collect(joining(", ", "(", ")"));
     String drop =
         keys.stream()
-            .map(
-                key ->
-                    "ALTER TABLE %s DROP CONSTRAINT %s;"
-                        .formatted(dialect.quote(key.table()), dialect.quote(key.name())))
+            .map(key ->
+                "ALTER TABLE %s DROP CONSTRAINT %s;"
+                    .formatted(dialect.quote(key.table()), dialect.quote(key.name())))
             .collect(joining(" "));
     String restore =
         keys.stream()
-            .map(
-                key ->
-                    "ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY %s REFERENCES %s %s%s;"
-                        .formatted(
-                            dialect.quote(key.table()),
-                            dialect.quote(key.name()),
-                            list.apply(key.columns()),
-                            dialect.quote(key.parent()),
-                            list.apply(key.parentColumns()),
-                            key.cascades() ? " ON DELETE CASCADE" : ""))
+            .map(key ->
+                "ALTER TABLE %s ADD CONSTRAINT %s FOREIGN KEY %s REFERENCES %s %s%s;"
+                    .formatted(
+                        dialect.quote(key.table()),
+                        dialect.quote(key.name()),
+                        list.apply(key.columns()),
+                        dialect.quote(key.parent()),
+                        list.apply(key.parentColumns()),
+                        key.cascades() ? " ON DELETE CASCADE" : ""))
             .collect(joining(" "));
     return new TidewayException(
         "The NOT NULL references of %s form a cycle, and its rows do not fit one commit. Before the copy run: %s After it run: %s"

@@ -61,25 +61,22 @@ final class Lease implements AutoCloseable {
     String worker = scheduler.randomName();
     Optional<Lease> lease =
         store
-            .transact(
-                transaction -> {
-                  Instant now = scheduler.instant();
-                  return transaction
-                      .get(ledger.ranges(), rangeId)
-                      .filter(
-                          range ->
-                              (range.claim().canBeLeased(now) || range.claim().isLeasedTo(worker))
-                                  && takeSlot(transaction, ledger, range, now))
-                      .map(
-                          range -> {
-                            Range leased = range.with(range.claim().leased(worker, now));
-                            transaction.put(ledger.ranges(), rangeId, leased);
-                            return new Grant(
-                                leased,
-                                transaction.get(ledger.openSteps(), range.step()).orElseThrow(),
-                                !range.claim().owner().isEmpty());
-                          });
-                })
+            .transact(transaction -> {
+              Instant now = scheduler.instant();
+              return transaction
+                  .get(ledger.ranges(), rangeId)
+                  .filter(range ->
+                      (range.claim().canBeLeased(now) || range.claim().isLeasedTo(worker))
+                          && takeSlot(transaction, ledger, range, now))
+                  .map(range -> {
+                    Range leased = range.with(range.claim().leased(worker, now));
+                    transaction.put(ledger.ranges(), rangeId, leased);
+                    return new Grant(
+                        leased,
+                        transaction.get(ledger.openSteps(), range.step()).orElseThrow(),
+                        !range.claim().owner().isEmpty());
+                  });
+            })
             .map(grant -> new Lease(store, scheduler, ledger, grant));
     lease.ifPresent(Lease::startRenewing);
     return lease;
@@ -98,11 +95,10 @@ final class Lease implements AutoCloseable {
             .filter(id -> !id.equals(range.id()))
             .flatMap(id -> transaction.get(ledger.ranges(), id))
             .map(Range::claim)
-            .filter(
-                other ->
-                    other.state() == Claim.State.LEASED
-                        && other.slot().equals(slot)
-                        && other.until().isAfter(now))
+            .filter(other ->
+                other.state() == Claim.State.LEASED
+                    && other.slot().equals(slot)
+                    && other.until().isAfter(now))
             .isPresent();
     if (!busy) {
       transaction.put(ledger.slots(), slot, range.id());
@@ -112,7 +108,7 @@ final class Lease implements AutoCloseable {
 
   private void startRenewing() {
     // A renewal that fails ends the lease, which the worker learns at its next commit.
-    var unused =
+    var _ =
         scheduler.repeat(
             renewer,
             () -> {
@@ -238,24 +234,22 @@ final class Lease implements AutoCloseable {
     try {
       boolean held =
           !ended
-              && store.transact(
-                  transaction -> {
-                    Claim stored =
-                        transaction
-                            .get(ledger.ranges(), range.id())
-                            .map(Range::claim)
-                            .orElse(Claim.FREE);
-                    boolean current =
-                        stored.isLeasedTo(worker)
-                            && stored.version() == range.claim().version()
-                            && keepsSlot(transaction);
-                    if (current) {
-                      tried.set(true);
-                      work.accept(transaction);
-                    }
-                    return current
-                        || (stored.owner().equals(worker) && stored.version() == newVersion);
-                  });
+              && store.transact(transaction -> {
+                Claim stored =
+                    transaction
+                        .get(ledger.ranges(), range.id())
+                        .map(Range::claim)
+                        .orElse(Claim.FREE);
+                boolean current =
+                    stored.isLeasedTo(worker)
+                        && stored.version() == range.claim().version()
+                        && keepsSlot(transaction);
+                if (current) {
+                  tried.set(true);
+                  work.accept(transaction);
+                }
+                return current || (stored.owner().equals(worker) && stored.version() == newVersion);
+              });
       if (!held) {
         throw tried.get()
             ? new OutageException(endMessage(), null)

@@ -23,17 +23,16 @@ public record LeftOut(String name, String reason) {
                     LinkedHashMap::new,
                     Collectors.mapping(LeftOut::name, Collectors.toList())));
     return names.entrySet().stream()
-        .map(
-            alike ->
-                "Left out, as %s: %s%s."
-                    .formatted(
-                        alike.getKey(),
-                        String.join(", ", Iterables.limit(alike.getValue(), MAX_NAMED)),
-                        alike.getValue().size() > MAX_NAMED
-                            ? " and "
-                                + (alike.getValue().size() - MAX_NAMED)
-                                + " more, which the report lists"
-                            : ""))
+        .map(alike ->
+            "Left out, as %s: %s%s."
+                .formatted(
+                    alike.getKey(),
+                    String.join(", ", Iterables.limit(alike.getValue(), MAX_NAMED)),
+                    alike.getValue().size() > MAX_NAMED
+                        ? " and "
+                            + (alike.getValue().size() - MAX_NAMED)
+                            + " more, which the report lists"
+                        : ""))
         .toList();
   }
 }

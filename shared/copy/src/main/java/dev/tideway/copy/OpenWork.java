@@ -77,9 +77,8 @@ final class OpenWork {
     boolean alive =
         ranges.values().stream().anyMatch(range -> range.claim().state() != Claim.State.FAILED)
             || steps.values().stream()
-                .anyMatch(
-                    state ->
-                        state.started() ? !busy.contains(state.step().name()) : isReady(state));
+                .anyMatch(state ->
+                    state.started() ? !busy.contains(state.step().name()) : isReady(state));
     return alive ? CopyProgress.State.RUNNING : CopyProgress.State.STALLED;
   }
 }

@@ -57,18 +57,16 @@ final class PendingFiles {
     differences.reset();
     rejected = new ByteArrayOutputStream();
     filtered = new ByteArrayOutputStream();
-    avro.forEach(
-        (copy, rows) ->
-            rows.finish()
-                .forEach(
-                    (suffix, content) ->
-                        contents.put(
-                            FileStore.join(
-                                files
-                                    .avroDirectory(copy.sourceName(), copy.converter().shard())
-                                    .orElseThrow(),
-                                name + suffix),
-                            content)));
+    avro.forEach((copy, rows) ->
+        rows.finish()
+            .forEach((suffix, content) ->
+                contents.put(
+                    FileStore.join(
+                        files
+                            .avroDirectory(copy.sourceName(), copy.converter().shard())
+                            .orElseThrow(),
+                        name + suffix),
+                    content)));
     contents.values().removeIf(content -> content.length == 0);
     contents.forEach(files.store()::write);
     return !contents.isEmpty();

@@ -62,12 +62,9 @@ final class Planning {
     String job = jobOf(migration);
     boolean restart = migration.settings().get(Catalog.RESTART);
     EarlierWork earlier =
-        store.read(
-            view ->
-                new EarlierWork(
-                    migration,
-                    view,
-                    unfinishedRun(view, job).filter(unused -> !restart).map(Ledger::new)));
+        store.read(view ->
+            new EarlierWork(
+                migration, view, unfinishedRun(view, job).filter(_ -> !restart).map(Ledger::new)));
     Set<String> lost = earlier.lost(checked.steps());
     Ledger.Start start = earlier.start(checked);
     String fresh = Names.random();
@@ -78,23 +75,21 @@ final class Planning {
         .forEach(entry -> positions.put(entry.getKey(), entry.getValue()));
     List<String> supersededLetters = new ArrayList<>();
     String run =
-        store.transact(
-            transaction -> {
-              supersededLetters.clear();
-              Optional<String> unfinished = unfinishedRun(transaction, job);
-              Ledger ledger = new Ledger(unfinished.filter(unused -> !restart).orElse(fresh));
-              if (restart) {
-                unfinished
-                    .filter(old -> !old.equals(fresh))
-                    .map(Ledger::new)
-                    .ifPresent(old -> abandon(transaction, old));
-              }
-              transaction.put(Ledger.JOBS, job, ledger.run());
-              reconcile(
-                  transaction, ledger, newRun(start), checked.steps(), lost, supersededLetters);
-              recordForReport(transaction, ledger, positions);
-              return ledger.run();
-            });
+        store.transact(transaction -> {
+          supersededLetters.clear();
+          Optional<String> unfinished = unfinishedRun(transaction, job);
+          Ledger ledger = new Ledger(unfinished.filter(_ -> !restart).orElse(fresh));
+          if (restart) {
+            unfinished
+                .filter(old -> !old.equals(fresh))
+                .map(Ledger::new)
+                .ifPresent(old -> abandon(transaction, old));
+          }
+          transaction.put(Ledger.JOBS, job, ledger.run());
+          reconcile(transaction, ledger, newRun(start), checked.steps(), lost, supersededLetters);
+          recordForReport(transaction, ledger, positions);
+          return ledger.run();
+        });
     new CopyFiles(migration.settings(), migration.files()).discardAll(supersededLetters);
     return new CopyControl.Planned(run, !run.equals(fresh), checked.warnings());
   }
@@ -122,12 +117,11 @@ final class Planning {
   private static void abandon(MetadataStore.Transaction transaction, Ledger old) {
     transaction
         .list(old.ranges())
-        .forEach(
-            (id, range) ->
-                transaction.put(
-                    old.ranges(),
-                    id,
-                    range.with(range.claim().failed("The run was abandoned by --restart."))));
+        .forEach((id, range) ->
+            transaction.put(
+                old.ranges(),
+                id,
+                range.with(range.claim().failed("The run was abandoned by --restart."))));
   }
 
   /** Keeps the state of each step that is still planned as it was, and starts the others over. */
@@ -155,26 +149,24 @@ final class Planning {
         kept.add(step.name());
       }
     }
-    known.forEach(
-        (name, state) -> {
-          if (!kept.contains(name)) {
-            transaction.delete(ledger.openSteps(), name);
-            transaction.delete(ledger.doneSteps(), name);
-            if (state.started()) {
-              supersededLetters.add(ledger.filePrefix(state.round()));
-            }
-          }
-        });
+    known.forEach((name, state) -> {
+      if (!kept.contains(name)) {
+        transaction.delete(ledger.openSteps(), name);
+        transaction.delete(ledger.doneSteps(), name);
+        if (state.started()) {
+          supersededLetters.add(ledger.filePrefix(state.round()));
+        }
+      }
+    });
     transaction
         .list(ledger.ranges())
-        .forEach(
-            (id, range) -> {
-              if (kept.contains(range.step())) {
-                transaction.put(ledger.ranges(), id, range.with(range.claim().resumed()));
-              } else {
-                transaction.delete(ledger.ranges(), id);
-              }
-            });
+        .forEach((id, range) -> {
+          if (kept.contains(range.step())) {
+            transaction.put(ledger.ranges(), id, range.with(range.claim().resumed()));
+          } else {
+            transaction.delete(ledger.ranges(), id);
+          }
+        });
     Ledger.Run run = fresh;
     for (Step step : steps) {
       Ledger.StepState state =

@@ -84,7 +84,7 @@ final class RangeCopier {
     } finally {
       // No commit may outlive the lease, even when the range failed.
       committers.shutdown();
-      var unused = Uninterruptibles.awaitTerminationUninterruptibly(committers, MAX_DRAIN);
+      var _ = Uninterruptibles.awaitTerminationUninterruptibly(committers, MAX_DRAIN);
     }
     if (more) {
       progress.handBack(Math.max(CAREFUL.rows(), read / 2));
@@ -137,7 +137,7 @@ final class RangeCopier {
       pace = Threads.join(commit.done()).compareTo(QUICK_COMMIT) < 0 ? BRISK : CAREFUL;
       bytesInFlight -= commit.bytes();
       progress.count(table, commit.rows());
-      progress.reached(commit.rows().get(commit.rows().size() - 1).key());
+      progress.reached(commit.rows().getLast().key());
     }
   }
 

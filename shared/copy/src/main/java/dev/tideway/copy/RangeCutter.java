@@ -1,7 +1,6 @@
 package dev.tideway.copy;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.primitives.Longs;
 import dev.tideway.core.source.Key;
 import dev.tideway.core.source.KeyRange;
 import java.time.Duration;
@@ -54,7 +53,7 @@ final class RangeCutter {
     }
     long rowsLeft = range.extent().estimatedRows() - pieces.size() * pieceRows;
     if (bound.isEmpty()) {
-      pieces.add(new Range.Extent(rest, Longs.constrainToRange(rowsLeft, 1, pieceRows), 0));
+      pieces.add(new Range.Extent(rest, Math.clamp(rowsLeft, 1, pieceRows), 0));
     } else {
       // Beyond its estimate a table may be of any size, so small pieces grow.
       long next =
@@ -62,7 +61,7 @@ final class RangeCutter {
       pieces.add(new Range.Extent(rest, Math.max(rowsLeft, next), next));
     }
     lease.save(
-        held -> held.with(pieces.get(0)),
+        held -> held.with(pieces.getFirst()),
         pieces.stream()
             .skip(1)
             .map(piece -> range.sibling(lease.scheduler().randomName(), piece))

@@ -104,10 +104,9 @@ final class RangeProgress {
             extent.keys().startingAfter(requireNonNull(cursor)),
             Math.max(0, extent.estimatedRows() - unsavedRows),
             pieceRows);
-    storeFilesThen(
-        tally ->
-            lease.save(
-                range -> range.with(left).with(tally).with(range.claim().progressed()), List.of()));
+    storeFilesThen(tally ->
+        lease.save(
+            range -> range.with(left).with(tally).with(range.claim().progressed()), List.of()));
     unsavedRows = 0;
     sinceSave.reset().start();
   }

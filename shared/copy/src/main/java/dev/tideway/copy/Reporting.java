@@ -77,19 +77,18 @@ final class Reporting {
     Stream<String> waiting =
         work.steps.values().stream()
             .filter(state -> !state.started())
-            .map(
-                state ->
-                    state.step().name()
-                        + " waits for "
-                        + state.step().after().stream()
-                            .filter(work.steps::containsKey)
-                            .collect(joining(" and "))
-                        + ".");
+            .map(state ->
+                state.step().name()
+                    + " waits for "
+                    + state.step().after().stream()
+                        .filter(work.steps::containsKey)
+                        .collect(joining(" and "))
+                    + ".");
     return Stream.concat(failed, waiting).toList();
   }
 
   private static String describe(List<Range> alike) {
-    Range range = alike.get(0);
+    Range range = alike.getFirst();
     Key after = range.extent().keys().after();
     String where =
         after == null

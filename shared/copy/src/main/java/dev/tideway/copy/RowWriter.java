@@ -90,12 +90,11 @@ final class RowWriter {
     Map<RowFormat, List<CopyRow>> tables =
         rows.stream().collect(groupingBy(CopyRow::format, LinkedHashMap::new, Collectors.toList()));
     List<Mutation> mutations = new ArrayList<>();
-    tables.forEach(
-        (format, own) ->
-            mutations.add(
-                spares(format)
-                    ? Mutations.insert(format.name(), format.columnNames(), wire(own))
-                    : upsert(format, own)));
+    tables.forEach((format, own) ->
+        mutations.add(
+            spares(format)
+                ? Mutations.insert(format.name(), format.columnNames(), wire(own))
+                : upsert(format, own)));
     try {
       spanner.commit(mutations, timeLeft.get(), commitDelay);
     } catch (SpannerException e) {
@@ -120,20 +119,18 @@ final class RowWriter {
             timeLeft.get(),
             (reads, mutations) -> {
               List<CopyRow> found = new ArrayList<>();
-              tables.forEach(
-                  (format, rows) -> {
-                    if (spares(format)) {
-                      found.addAll(reconcile(format, rows, reads, mutations));
-                    } else {
-                      mutations.add(upsert(format, rows));
-                    }
-                  });
+              tables.forEach((format, rows) -> {
+                if (spares(format)) {
+                  found.addAll(reconcile(format, rows, reads, mutations));
+                } else {
+                  mutations.add(upsert(format, rows));
+                }
+              });
               return found;
             });
-    clashes.forEach(
-        row ->
-            row.reject(
-                "Spanner already holds a different row under this key, which is not overwritten"));
+    clashes.forEach(row ->
+        row.reject(
+            "Spanner already holds a different row under this key, which is not overwritten"));
   }
 
   /**

@@ -3,7 +3,6 @@ package dev.tideway.copy;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.tideway.core.schema.ForeignKey;
 import dev.tideway.core.schema.SpannerTable;
@@ -78,7 +77,7 @@ final class Scaffolds {
           // Interleaved children must go before their parents.
           return areAllNew(doomed)
               && mutations.addAll(
-                  Lists.reverse(doomed).stream()
+                  doomed.reversed().stream()
                       .map(row -> Mutations.delete(row.table(), List.of(row.key())))
                       .toList());
         });
@@ -87,14 +86,13 @@ final class Scaffolds {
   private boolean areAllNew(List<Doomed> rows) {
     return rows.stream()
         .filter(row -> start.filled().contains(row.table()))
-        .allMatch(
-            row -> {
-              SpannerTable table = requireNonNull(cycle.get(row.table()));
-              return new SpannerVersions(spanner)
-                  .like(start.at(), table, List.of(new Row(table.key(), row.key())))
-                  .filter(List::isEmpty)
-                  .isPresent();
-            });
+        .allMatch(row -> {
+          SpannerTable table = requireNonNull(cycle.get(row.table()));
+          return new SpannerVersions(spanner)
+              .like(start.at(), table, List.of(new Row(table.key(), row.key())))
+              .filter(List::isEmpty)
+              .isPresent();
+        });
   }
 
   private record Doomed(String table, List<@Nullable Object> key) {}

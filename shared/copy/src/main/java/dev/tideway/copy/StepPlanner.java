@@ -122,14 +122,13 @@ final class StepPlanner {
               + mapping(table).spanner().key());
       mapping(table)
           .columns()
-          .forEach(
-              column ->
-                  shape.add(
-                      column.source().name()
-                          + " "
-                          + column.spanner().name()
-                          + " "
-                          + column.spanner().type()));
+          .forEach(column ->
+              shape.add(
+                  column.source().name()
+                      + " "
+                      + column.spanner().name()
+                      + " "
+                      + column.spanner().type()));
     }
     List<String> identity =
         group.stream()
@@ -162,13 +161,10 @@ final class StepPlanner {
         .filter(column -> column.nullable() && !column.generated() && !table.isShardColumn(column))
         .map(SpannerColumn::name)
         .filter(column -> !table.spanner().key().contains(column))
-        .filter(
-            column ->
-                inner.stream()
-                    .noneMatch(
-                        other ->
-                            other.parent().equals(key.table())
-                                && other.parentColumns().contains(column)))
+        .filter(column ->
+            inner.stream()
+                .noneMatch(other ->
+                    other.parent().equals(key.table()) && other.parentColumns().contains(column)))
         .toList();
   }
 

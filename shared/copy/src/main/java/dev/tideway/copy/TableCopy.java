@@ -83,15 +83,13 @@ final class TableCopy {
             && (synthetic
                 || (!table.source().key().isEmpty()
                     && table.source().key().stream()
-                        .allMatch(
-                            part ->
-                                table
-                                    .bySourceName(part)
-                                    .filter(
-                                        column ->
-                                            key.contains(column.spanner().name())
-                                                && column.keepsValuesApart())
-                                    .isPresent())));
+                        .allMatch(part ->
+                            table
+                                .bySourceName(part)
+                                .filter(column ->
+                                    key.contains(column.spanner().name())
+                                        && column.keepsValuesApart())
+                                .isPresent())));
     boolean stamped = converter.shardPosition() >= 0;
     boolean keepsShardsApart =
         onlyShard

@@ -45,11 +45,9 @@ public final class TableSelection {
     List<String> wanted = settings.find(CopySettings.TABLES).orElse(List.of());
     Set<String> names =
         wanted.isEmpty() ? Maps.filterValues(paired, TableMapping::listed).keySet() : named(wanted);
-    names.forEach(
-        name ->
-            selected.put(
-                requireNonNull(paired.get(name)).spanner().name(),
-                requireNonNull(paired.get(name))));
+    names.forEach(name ->
+        selected.put(
+            requireNonNull(paired.get(name)).spanner().name(), requireNonNull(paired.get(name))));
     for (SourceTable table : sources.values()) {
       boolean throughParent = names.contains(table.partitionOf());
       if (names.contains(table.name()) && throughParent) {

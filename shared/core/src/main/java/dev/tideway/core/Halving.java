@@ -25,7 +25,7 @@ public final class Halving {
       return;
     }
     if (items.size() == 1) {
-      culprits.accept(items.get(0), objection.get());
+      culprits.accept(items.getFirst(), objection.get());
       return;
     }
     for (List<T> half : halves(items)) {

@@ -36,12 +36,11 @@ enum SystemScheduler implements Scheduler {
 
   @Override
   public Future<?> repeat(ExecutorService pool, Supplier<Duration> step) {
-    return pool.submit(
-        () -> {
-          while (!pool.isShutdown()) {
-            Threads.sleep(step.get());
-          }
-        });
+    return pool.submit(() -> {
+      while (!pool.isShutdown()) {
+        Threads.sleep(step.get());
+      }
+    });
   }
 
   @Override

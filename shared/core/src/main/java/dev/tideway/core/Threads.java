@@ -3,7 +3,6 @@ package dev.tideway.core;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,12 +26,12 @@ public final class Threads {
   private Threads() {}
 
   public static ThreadFactory named(String name) {
-    return new ThreadFactoryBuilder().setDaemon(true).setNameFormat(name + "-%d").build();
+    return Thread.ofPlatform().daemon().name(name + "-", 0).factory();
   }
 
   public static void sleep(Duration duration) {
     try {
-      TimeUnit.NANOSECONDS.sleep(duration.toNanos());
+      Thread.sleep(duration);
     } catch (InterruptedException e) {
       throw TidewayException.interrupted(e);
     }

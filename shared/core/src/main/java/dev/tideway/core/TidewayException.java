@@ -27,10 +27,9 @@ public class TidewayException extends RuntimeException {
         .filter(TidewayException.class::isInstance)
         .findFirst()
         .map(known -> String.valueOf(known.getMessage()))
-        .orElseGet(
-            () ->
-                Throwables.getRootCause(failure) instanceof OutOfMemoryError
-                    ? "Out of memory. Give Java more, as with JDK_JAVA_OPTIONS=-Xmx2g, or give the function more."
-                    : "Unexpected failure: " + Throwables.getRootCause(failure));
+        .orElseGet(() ->
+            Throwables.getRootCause(failure) instanceof OutOfMemoryError
+                ? "Out of memory. Give Java more, as with JDK_JAVA_OPTIONS=-Xmx2g, or give the function more."
+                : "Unexpected failure: " + Throwables.getRootCause(failure));
   }
 }

@@ -106,7 +106,7 @@ final class BucketFileStore implements FileStore {
 
   private static BlobId idOf(String path) {
     List<String> parts = Splitter.on('/').limit(2).splitToList(path.substring("gs://".length()));
-    return BlobId.of(parts.get(0), Iterables.get(parts, 1, ""));
+    return BlobId.of(parts.getFirst(), Iterables.get(parts, 1, ""));
   }
 
   @CanIgnoreReturnValue

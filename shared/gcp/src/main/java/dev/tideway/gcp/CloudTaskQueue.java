@@ -51,10 +51,9 @@ public final class CloudTaskQueue implements TaskQueue, AutoCloseable {
             .setUrl(url)
             .setHttpMethod(HttpMethod.POST)
             .putHeaders("Content-Type", "application/json");
-    serviceAccount.ifPresent(
-        account ->
-            request.setOidcToken(
-                OidcToken.newBuilder().setServiceAccountEmail(account).setAudience(url)));
+    serviceAccount.ifPresent(account ->
+        request.setOidcToken(
+            OidcToken.newBuilder().setServiceAccountEmail(account).setAudience(url)));
     this.target = request.build();
     CloudTasksSettings.Builder settings = CloudTasksSettings.newBuilder();
     // A named task can be created twice without harm.

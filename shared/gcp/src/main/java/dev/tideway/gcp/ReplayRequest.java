@@ -30,8 +30,7 @@ public record ReplayRequest(String text, Map<String, String> attributes) {
             && !attributes.containsKey("overwroteGeneration");
     return Optional.of(path)
         .filter(
-            unused ->
-                arrived && path.length() <= MAX_PATH_LENGTH && path.startsWith(directory + "/"))
-        .filter(unused -> !NO_LETTERS.matcher(path.substring(directory.length())).find());
+            _ -> arrived && path.length() <= MAX_PATH_LENGTH && path.startsWith(directory + "/"))
+        .filter(_ -> !NO_LETTERS.matcher(path.substring(directory.length())).find());
   }
 }

@@ -45,7 +45,7 @@ public final class RetryTriggers implements AutoCloseable {
     this.replay = replay;
     this.troubles = troubles;
     Optional<String> subscription = settings.find(ReplicateSettings.NOTIFICATIONS);
-    this.subscriber = subscription.map(unused -> connect(environment));
+    this.subscriber = subscription.map(_ -> connect(environment));
     repeat(
         settings.get(ReplicateSettings.RETRY_INTERVAL), () -> replay.accept(ReplayRequest.RETRY));
     subscription.ifPresent(name -> repeat(PULL_PAUSE, () -> pull(subscriber.orElseThrow(), name)));
@@ -58,7 +58,7 @@ public final class RetryTriggers implements AutoCloseable {
   }
 
   private void repeat(Duration pause, Runnable work) {
-    var unused =
+    var _ =
         threads.scheduleWithFixedDelay(
             () -> {
               try {

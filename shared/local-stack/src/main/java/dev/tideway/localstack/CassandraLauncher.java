@@ -25,30 +25,6 @@ record CassandraLauncher(Supervisor supervisor, Cache cache, Consumer<String> no
       """
           .formatted(VERSION);
 
-  private static final String YAML =
-      """
-      num_tokens: 4
-      partitioner: org.apache.cassandra.dht.Murmur3Partitioner
-      endpoint_snitch: SimpleSnitch
-      commitlog_sync: periodic
-      commitlog_sync_period: 10s
-      listen_address: %1$s
-      rpc_address: %1$s
-      storage_port: %2$d
-      native_transport_port: %3$d
-      seed_provider:
-        - class_name: org.apache.cassandra.locator.SimpleSeedProvider
-          parameters: [{seeds: "%1$s:%2$d"}]
-      authenticator: PasswordAuthenticator
-      authorizer: CassandraAuthorizer
-      credentials_validity: 0ms
-      dynamic_data_masking_enabled: true
-      auto_snapshot: false
-      read_request_timeout: 30s
-      write_request_timeout: 30s
-      range_request_timeout: 30s
-      """;
-
   private static final String LOGGING =
       """
       <configuration>
@@ -74,7 +50,31 @@ record CassandraLauncher(Supervisor supervisor, Cache cache, Consumer<String> no
     Unchecked.run(
         "write " + yaml,
         () -> {
-          Files.writeString(yaml, YAML.formatted(node.host(), Loopback.freePort(), node.port()));
+          Files.writeString(
+              yaml,
+              """
+              num_tokens: 4
+              partitioner: org.apache.cassandra.dht.Murmur3Partitioner
+              endpoint_snitch: SimpleSnitch
+              commitlog_sync: periodic
+              commitlog_sync_period: 10s
+              listen_address: %1$s
+              rpc_address: %1$s
+              storage_port: %2$d
+              native_transport_port: %3$d
+              seed_provider:
+                - class_name: org.apache.cassandra.locator.SimpleSeedProvider
+                  parameters: [{seeds: "%1$s:%2$d"}]
+              authenticator: PasswordAuthenticator
+              authorizer: CassandraAuthorizer
+              credentials_validity: 0ms
+              dynamic_data_masking_enabled: true
+              auto_snapshot: false
+              read_request_timeout: 30s
+              write_request_timeout: 30s
+              range_request_timeout: 30s
+              """
+                  .formatted(node.host(), Loopback.freePort(), node.port()));
           Files.writeString(logging, LOGGING);
         });
     supervisor
@@ -109,14 +109,12 @@ record CassandraLauncher(Supervisor supervisor, Cache cache, Consumer<String> no
 
   /** Cassandra 5.0 runs on no later Java. */
   private Path javaHome() {
-    return Runtime.version().feature() == JDK
-        ? Path.of(System.getProperty("java.home"))
-        : cache
-            .folder(
-                "openjdk-" + JDK,
-                folder ->
-                    new Conda(supervisor, notices).install("Java " + JDK, folder, "openjdk=" + JDK))
-            .resolve("env");
+    return cache
+        .folder(
+            "openjdk-" + JDK,
+            folder ->
+                new Conda(supervisor, notices).install("Java " + JDK, folder, "openjdk=" + JDK))
+        .resolve("env");
   }
 
   private void fetch(Path folder) throws IOException {
@@ -124,10 +122,9 @@ record CassandraLauncher(Supervisor supervisor, Cache cache, Consumer<String> no
         supervisor
             .machine()
             .find("mvn")
-            .orElseThrow(
-                () ->
-                    new LocalStackException(
-                        "Fetching Cassandra needs Maven. Run: apt-get install maven"));
+            .orElseThrow(() ->
+                new LocalStackException(
+                    "Fetching Cassandra needs Maven. Install it from https://maven.apache.org"));
     notices.accept("Installing Cassandra " + VERSION + " into " + folder + ", once");
     supervisor.run(
         Command.of(

@@ -11,13 +11,12 @@ record Conda(Supervisor supervisor, Consumer<String> notices) {
         supervisor
             .machine()
             .find("micromamba")
-            .orElseThrow(
-                () ->
-                    new LocalStackException(
-                        "Neither "
-                            + title
-                            + " nor micromamba, which can install it, is on PATH."
-                            + " Run: \"${SHELL}\" <(curl -L https://micro.mamba.pm/install.sh)"));
+            .orElseThrow(() ->
+                new LocalStackException(
+                    "Neither "
+                        + title
+                        + " nor micromamba, which can install it, is on PATH."
+                        + " Run: \"${SHELL}\" <(curl -L https://micro.mamba.pm/install.sh)"));
     notices.accept("Installing " + title + " into " + folder + ", once");
     Path downloads = folder.resolve("downloads");
     supervisor.run(

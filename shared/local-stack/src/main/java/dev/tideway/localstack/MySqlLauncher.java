@@ -17,12 +17,6 @@ record MySqlLauncher(Supervisor supervisor, Cache cache, Consumer<String> notice
           "allowMultiQueries=true&sslMode=DISABLED&allowPublicKeyRetrieval=true&connectTimeout=60000",
           "`",
           "mysql");
-  private static final String ACCOUNT_SCRIPT =
-      """
-      CREATE USER IF NOT EXISTS '%1$s'@'%2$s' IDENTIFIED BY '%3$s';
-      GRANT ALL ON *.* TO '%1$s'@'%2$s' WITH GRANT OPTION;
-      ALTER USER 'root'@'localhost' ACCOUNT LOCK;
-      """;
 
   SqlServer start(String... flags) {
     Path mysqld =
@@ -41,7 +35,13 @@ record MySqlLauncher(Supervisor supervisor, Cache cache, Consumer<String> notice
         "write " + script,
         () ->
             Files.writeString(
-                script, ACCOUNT_SCRIPT.formatted(server.user(), server.host(), server.password())));
+                script,
+                """
+                CREATE USER IF NOT EXISTS '%1$s'@'%2$s' IDENTIFIED BY '%3$s';
+                GRANT ALL ON *.* TO '%1$s'@'%2$s' WITH GRANT OPTION;
+                ALTER USER 'root'@'localhost' ACCOUNT LOCK;
+                """
+                    .formatted(server.user(), server.host(), server.password())));
     server.runsAs(
         supervisor.start(
             command(mysqld, data)

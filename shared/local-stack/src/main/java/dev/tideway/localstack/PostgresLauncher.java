@@ -61,10 +61,9 @@ record PostgresLauncher(Supervisor supervisor, Cache cache) {
         supervisor
             .machine()
             .find("setpriv")
-            .orElseThrow(
-                () ->
-                    new LocalStackException(
-                        "Starting PostgreSQL as root needs setpriv. Run: apt-get install util-linux"));
+            .orElseThrow(() ->
+                new LocalStackException(
+                    "Starting PostgreSQL as root needs setpriv. Run: apt-get install util-linux"));
     return Command.of(
         name, setpriv, "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups", program);
   }
@@ -90,13 +89,11 @@ record PostgresLauncher(Supervisor supervisor, Cache cache) {
   private static URL archiveForThisMachine() {
     String system = System.getProperty("os.name");
     String processor = System.getProperty("os.arch");
-    if (system.startsWith("Mac")) {
-      return Resources.getResource(PostgresLauncher.class, "/postgres-darwin-x86_64.txz");
-    }
+
     if (system.equals("Linux") && processor.equals("amd64")) {
       return Resources.getResource(PostgresLauncher.class, "/postgres-linux-x86_64.txz");
     }
     throw new LocalStackException(
-        "PostgreSQL is bundled for macOS and x86-64 Linux, not for " + system + " on " + processor);
+        "PostgreSQL is bundled for x86-64 Linux, not for " + system + " on " + processor);
   }
 }

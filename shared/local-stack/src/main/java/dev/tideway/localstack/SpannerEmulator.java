@@ -37,9 +37,8 @@ public final class SpannerEmulator {
             .cloudSdk()
             .map(sdk -> sdk.resolve("bin/cloud_spanner_emulator/emulator_main"))
             .filter(Files::isExecutable)
-            .orElseThrow(
-                () ->
-                    machine.missingSdkComponent("The Spanner emulator", "cloud-spanner-emulator"));
+            .orElseThrow(() ->
+                machine.missingSdkComponent("The Spanner emulator", "cloud-spanner-emulator"));
     int port = Loopback.freePort();
     String host = Loopback.hostAndPort(port);
     supervisor

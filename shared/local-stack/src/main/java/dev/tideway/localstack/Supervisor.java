@@ -54,12 +54,11 @@ final class Supervisor implements AutoCloseable {
     String script = Resources.toString(Resources.getResource(Supervisor.class, "guard.sh"), UTF_8);
     Process guard =
         shell(script, List.of(root.toString())).redirectOutput(Redirect.DISCARD).start();
-    resources.register(
-        () -> {
-          guard.getOutputStream().close();
-          Threads.awaitAtMost(guard.onExit(), GUARD_TIMEOUT);
-          Folders.delete(root);
-        });
+    resources.register(() -> {
+      guard.getOutputStream().close();
+      Threads.awaitAtMost(guard.onExit(), GUARD_TIMEOUT);
+      Folders.delete(root);
+    });
   }
 
   private ProcessBuilder shell(String script, List<String> arguments) {

@@ -35,14 +35,13 @@ class CacheTest {
   @Test
   void anUnfinishedFolderIsFilledAfresh() {
     Cache cache = new Cache(root);
-    assertThatThrownBy(
-            () ->
-                cache.folder(
-                    "tool",
-                    folder -> {
-                      Files.createFile(folder.resolve("half"));
-                      throw new IOException("disk full");
-                    }))
+    assertThatThrownBy(() ->
+            cache.folder(
+                "tool",
+                folder -> {
+                  Files.createFile(folder.resolve("half"));
+                  throw new IOException("disk full");
+                }))
         .hasMessageContaining("disk full");
 
     Path tool = cache.folder("tool", folder -> Files.createFile(folder.resolve("whole")));

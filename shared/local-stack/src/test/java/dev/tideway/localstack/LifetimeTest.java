@@ -53,10 +53,9 @@ class LifetimeTest {
       ChildProcess killed = startChild(stack);
       await()
           .atMost(Duration.ofMinutes(1))
-          .until(
-              () ->
-                  Stream.of(closed, killed)
-                      .allMatch(child -> child.logTail().matches("(?s).*hello \\d+")));
+          .until(() ->
+              Stream.of(closed, killed)
+                  .allMatch(child -> child.logTail().matches("(?s).*hello \\d+")));
 
       closed.close();
       killed.kill();

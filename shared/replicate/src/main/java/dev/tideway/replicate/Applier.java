@@ -1,7 +1,6 @@
 package dev.tideway.replicate;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.tideway.core.Halving;
 import dev.tideway.core.schema.SourceTable;
@@ -157,7 +156,7 @@ final class Applier {
       }
       // A chain of references that came in the wrong order then takes one more pass, not one per
       // link.
-      pending = Lists.reverse(List.copyOf(refused.keySet()));
+      pending = List.copyOf(refused.keySet()).reversed();
     }
   }
 

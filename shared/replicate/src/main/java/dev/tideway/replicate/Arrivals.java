@@ -60,18 +60,17 @@ final class Arrivals {
       return;
     }
     ListMultimap<String, MovedValues> byRow = Multimaps.index(placed, Arrivals::rowOf);
-    store.update(
-        transaction -> {
-          Map<String, Arrival[]> known = transaction.get(shelf, byRow.keySet());
-          for (String row : byRow.keySet()) {
-            Stream<Arrival> recent =
-                of(known, row).filter(old -> old.asOf.plus(Checkpoint.LONGEST_LAG).isAfter(asOf));
-            Stream<Arrival> added =
-                byRow.get(row).stream().map(values -> new Arrival(values.movedAt(), asOf));
-            transaction.put(
-                shelf, row, Stream.concat(recent, added).distinct().toArray(Arrival[]::new));
-          }
-        });
+    store.update(transaction -> {
+      Map<String, Arrival[]> known = transaction.get(shelf, byRow.keySet());
+      for (String row : byRow.keySet()) {
+        Stream<Arrival> recent =
+            of(known, row).filter(old -> old.asOf.plus(Checkpoint.LONGEST_LAG).isAfter(asOf));
+        Stream<Arrival> added =
+            byRow.get(row).stream().map(values -> new Arrival(values.movedAt(), asOf));
+        transaction.put(
+            shelf, row, Stream.concat(recent, added).distinct().toArray(Arrival[]::new));
+      }
+    });
   }
 
   private static Stream<Arrival> of(Map<String, Arrival[]> known, String row) {

@@ -90,10 +90,8 @@ final class BatchLetters {
   private void storeForReplay(DeadLetters.Folder folder, String span, List<DeadLetter> letters) {
     if (!letters.isEmpty()) {
       String mark =
-          ownMark.orElseGet(
-              () ->
-                  Names.fingerprint(
-                      Lists.transform(letters, letter -> Json.write(letter.message()))));
+          ownMark.orElseGet(() ->
+              Names.fingerprint(Lists.transform(letters, letter -> Json.write(letter.message()))));
       store(deadLetters.path(folder), span + "-" + mark, letters);
     }
   }

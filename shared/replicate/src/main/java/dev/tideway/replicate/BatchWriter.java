@@ -96,10 +96,9 @@ public final class BatchWriter {
           state
               .epoch()
               .filter(current -> current.id() >= batch.epoch())
-              .orElseThrow(
-                  () ->
-                      new TidewayException(
-                          "A batch names an epoch that this writer's metadata database lacks. Give the poller and the writers the same settings."));
+              .orElseThrow(() ->
+                  new TidewayException(
+                      "A batch names an epoch that this writer's metadata database lacks. Give the poller and the writers the same settings."));
       epoch = known;
     }
     return known.id() == batch.epoch() ? Optional.of(known) : Optional.empty();
@@ -121,11 +120,10 @@ public final class BatchWriter {
   private static boolean knowsAll(ShardSchema schema, List<Change> changes) {
     Set<List<?>> shapes = new HashSet<>();
     return changes.stream()
-        .filter(
-            change ->
-                change.fate() == Change.Fate.APPLY
-                    && shapes.add(
-                        List.of(change.table(), change.values().columns(), change.bytesColumns())))
+        .filter(change ->
+            change.fate() == Change.Fate.APPLY
+                && shapes.add(
+                    List.of(change.table(), change.values().columns(), change.bytesColumns())))
         .allMatch(schema::knows);
   }
 
@@ -146,7 +144,7 @@ public final class BatchWriter {
         throw e;
       }
       List<Batch> halves = batch.halves();
-      return lockAndApply(view, own, halves.get(0))
+      return lockAndApply(view, own, halves.getFirst())
           .or(() -> lockAndApply(view, own, halves.get(1)));
     }
   }

@@ -129,18 +129,22 @@ final class ChangeEncoding {
 
   private static void writeValues(CodedOutputStream out, List<?> values) throws IOException {
     for (Object value : values) {
-      if (value instanceof String text) {
-        out.writeUInt32NoTag(TEXT);
-        out.writeByteArrayNoTag(text.getBytes(UTF_8));
-      } else if (value instanceof Double number) {
-        out.writeUInt32NoTag(NUMBER);
-        out.writeDoubleNoTag(number);
-      } else if (value instanceof List<?> items) {
-        out.writeUInt32NoTag(LIST);
-        out.writeUInt32NoTag(items.size());
-        writeValues(out, items);
-      } else {
-        out.writeUInt32NoTag(value == null ? NULL : (Boolean) value ? TRUE : FALSE);
+      switch (value) {
+        case String text -> {
+          out.writeUInt32NoTag(TEXT);
+          out.writeByteArrayNoTag(text.getBytes(UTF_8));
+        }
+        case Double number -> {
+          out.writeUInt32NoTag(NUMBER);
+          out.writeDoubleNoTag(number);
+        }
+        case List<?> items -> {
+          out.writeUInt32NoTag(LIST);
+          out.writeUInt32NoTag(items.size());
+          writeValues(out, items);
+        }
+        case null -> out.writeUInt32NoTag(NULL);
+        default -> out.writeUInt32NoTag((Boolean) value ? TRUE : FALSE);
       }
     }
   }

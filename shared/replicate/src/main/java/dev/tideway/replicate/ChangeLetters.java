@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Enums;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Longs;
 import dev.tideway.core.Json;
 import dev.tideway.core.plugin.CopyValues;
 import dev.tideway.core.replay.Letter;
@@ -108,8 +107,7 @@ final class ChangeLetters {
     Origin origin =
         new Origin(
             Instant.ofEpochSecond(
-                Longs.constrainToRange(
-                    time.path("seconds").asLong(), 0, Instant.MAX.getEpochSecond() - 9),
+                Math.clamp(time.path("seconds").asLong(), 0, Instant.MAX.getEpochSecond() - 9),
                 time.path("nanos").asInt()),
             "",
             "",

@@ -85,32 +85,28 @@ public final class ChangeReplay implements Replayer {
       throw new PreflightException(
           "The shards or their routing differ from those of the replication. Give replay the same settings.");
     }
-    return stored.orElseGet(
-        () -> {
-          Map<String, Set<String>> leftOut = new HashMap<>();
-          migration
-              .mapEveryShard()
-              .values()
-              .forEach(
-                  mapping ->
-                      mapping
-                          .tables()
-                          .forEach(
-                              table ->
-                                  leftOut.put(
-                                      table.spanner().name(),
-                                      table.spannerOnlyColumns().stream()
-                                          .map(SpannerColumn::name)
-                                          .collect(toSet()))));
-          migration
-              .shards()
-              .all()
-              .forEach(
-                  source ->
-                      source.ensureCheckpointTable(
-                          StreamState.checkpointId(migration.settings(), source.config().id())));
-          return Epoch.beforeReplication(versions.now(), leftOut);
-        });
+    return stored.orElseGet(() -> {
+      Map<String, Set<String>> leftOut = new HashMap<>();
+      migration
+          .mapEveryShard()
+          .values()
+          .forEach(mapping ->
+              mapping
+                  .tables()
+                  .forEach(table ->
+                      leftOut.put(
+                          table.spanner().name(),
+                          table.spannerOnlyColumns().stream()
+                              .map(SpannerColumn::name)
+                              .collect(toSet()))));
+      migration
+          .shards()
+          .all()
+          .forEach(source ->
+              source.ensureCheckpointTable(
+                  StreamState.checkpointId(migration.settings(), source.config().id())));
+      return Epoch.beforeReplication(versions.now(), leftOut);
+    });
   }
 
   @Override
@@ -121,9 +117,8 @@ public final class ChangeReplay implements Replayer {
       some.forEach(letter -> read(letter, round));
       Multimaps.index(round.subjects.keySet(), Change::table)
           .asMap()
-          .forEach(
-              (table, changes) ->
-                  route(tables.get().find(table).orElseThrow(), List.copyOf(changes), round));
+          .forEach((table, changes) ->
+              route(tables.get().find(table).orElseThrow(), List.copyOf(changes), round));
       Threads.mapInParallel(
               round.byShard.keySet(),
               shard ->
@@ -223,19 +218,17 @@ public final class ChangeReplay implements Replayer {
       }
       now.filter(choice -> !choice.isShard())
           .or(() -> Optional.of(earlier).filter(choice -> choice.fate() == Change.Fate.RETRY))
-          .ifPresent(
-              choice ->
-                  round
-                      .subjects
-                      .get(change)
-                      .forEach(
-                          letter -> {
-                            if (choice.fate() == Change.Fate.SKIP) {
-                              letter.settle(Letter.Outcome.FILTERED);
-                            } else {
-                              letter.keep(choice.why(), choice.fate() == Change.Fate.RETRY);
-                            }
-                          }));
+          .ifPresent(choice ->
+              round
+                  .subjects
+                  .get(change)
+                  .forEach(letter -> {
+                    if (choice.fate() == Change.Fate.SKIP) {
+                      letter.settle(Letter.Outcome.FILTERED);
+                    } else {
+                      letter.keep(choice.why(), choice.fate() == Change.Fate.RETRY);
+                    }
+                  }));
     }
   }
 

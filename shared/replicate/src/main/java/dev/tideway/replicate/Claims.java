@@ -42,9 +42,8 @@ final class Claims {
       Set<SourceColumn> columns = new LinkedHashSet<>(table.keyColumns());
       entry
           .getValue()
-          .forEach(
-              write ->
-                  requireNonNull(write.owners()).forEach(owner -> columns.addAll(owner.columns())));
+          .forEach(write ->
+              requireNonNull(write.owners()).forEach(owner -> columns.addAll(owner.columns())));
       Map<RowKey, SourceRow> stored =
           shard.lock(table, List.copyOf(columns), Lists.transform(entry.getValue(), Write::row));
       for (Write write : entry.getValue()) {

@@ -45,15 +45,14 @@ public final class Cutback {
     List<String> reasons = new ArrayList<>();
     shards.stream()
         .filter(shard -> shard.checkpoint().isBefore(time) && !shard.sealed())
-        .forEach(
-            shard ->
-                reasons.add(
-                    "%s has Spanner's changes only through %s. %s"
-                        .formatted(
-                            migration.shards().get(shard.shard()).config(),
-                            shard.checkpoint(),
-                            shard.trouble())
-                        .strip()));
+        .forEach(shard ->
+            reasons.add(
+                "%s has Spanner's changes only through %s. %s"
+                    .formatted(
+                        migration.shards().get(shard.shard()).config(),
+                        shard.checkpoint(),
+                        shard.trouble())
+                    .strip()));
     DeadLetters letters = new DeadLetters(migration.files(), epoch.letters());
     // A row that the copy rejected is still in the source, and an earlier epoch's were settled by
     // the restart.
@@ -88,10 +87,9 @@ public final class Cutback {
         .find(
             Collections.min(
                 shards.stream().map(shard -> shard.sealed() ? shard.checkpoint() : time).toList()))
-        .ifPresent(
-            write ->
-                reasons.add(
-                    "Spanner is still taking writes: " + write + ". Stop the application first."));
+        .ifPresent(write ->
+            reasons.add(
+                "Spanner is still taking writes: " + write + ". Stop the application first."));
     return reasons;
   }
 }

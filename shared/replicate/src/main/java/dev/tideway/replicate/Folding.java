@@ -24,11 +24,10 @@ final class Folding {
    */
   private static final Comparator<Write> ORDER =
       Comparator.comparing((Write write) -> write.isDelete() && !write.target().isKeyless())
-          .thenComparingInt(
-              write ->
-                  write.isDelete() && !write.target().isKeyless()
-                      ? -write.target().rank
-                      : write.target().rank);
+          .thenComparingInt(write ->
+              write.isDelete() && !write.target().isKeyless()
+                  ? -write.target().rank
+                  : write.target().rank);
 
   /** The writes to make. */
   final List<Write> writes = new ArrayList<>();
@@ -55,23 +54,22 @@ final class Folding {
       last.merge(new Identity(write.target(), write.key(), spannerKey), write, this::succeed);
     }
     Map<Identity, List<Write>> shared = new LinkedHashMap<>();
-    last.forEach(
-        (identity, write) -> {
-          List<SourceRow> owners = write.owners();
-          if (owners == null) {
-            writes.add(write);
-          } else if (write.isDelete() && owners.isEmpty()) {
-            fleeting.add(write);
-          } else {
-            shared
-                .computeIfAbsent(
-                    write.target().isKeyless()
-                        ? identity
-                        : new Identity(write.target(), identity.key(), List.of()),
-                    unused -> new ArrayList<>())
-                .add(write);
-          }
-        });
+    last.forEach((identity, write) -> {
+      List<SourceRow> owners = write.owners();
+      if (owners == null) {
+        writes.add(write);
+      } else if (write.isDelete() && owners.isEmpty()) {
+        fleeting.add(write);
+      } else {
+        shared
+            .computeIfAbsent(
+                write.target().isKeyless()
+                    ? identity
+                    : new Identity(write.target(), identity.key(), List.of()),
+                _ -> new ArrayList<>())
+            .add(write);
+      }
+    });
     shared.values().forEach(this::merge);
     writes.sort(ORDER);
   }
@@ -86,7 +84,7 @@ final class Folding {
             .filter(write -> !write.isDelete())
             .sorted(Comparator.comparing(write -> requireNonNull(write.owners()).isEmpty()))
             .toList();
-    Write winner = living.isEmpty() ? rivals.get(0) : living.get(0);
+    Write winner = living.isEmpty() ? rivals.getFirst() : living.getFirst();
     reusesAKey |=
         !living.isEmpty() && living.size() < rivals.size() && !winner.target().sourceOnly.isEmpty();
     surplus.addAll(living.stream().skip(1).toList());

@@ -71,13 +71,12 @@ final class Mending {
     List<Row> keys = Lists.transform(changes, Change::keys);
     if (target.isKeyless() && versions.byKey(time, table, keys.subList(0, 1)).isEmpty()) {
       // A later row, written now, would be written again by the stream.
-      changes.forEach(
-          change ->
-              rejections.add(
-                  new Rejection(
-                      change,
-                      "Spanner no longer keeps the version at the shard's checkpoint. Let replication catch up first",
-                      true)));
+      changes.forEach(change ->
+          rejections.add(
+              new Rejection(
+                  change,
+                  "Spanner no longer keeps the version at the shard's checkpoint. Let replication catch up first",
+                  true)));
       return;
     }
     List<Row> rows = read(at -> versions.byKey(at, table, keys));
@@ -168,11 +167,10 @@ final class Mending {
     try {
       Map<SourceColumn, @Nullable Object> values = moved.valuesFor(living.target(), living.row());
       RowKey key = living.key();
-      writes.replaceAll(
-          write ->
-              write.target().equals(living.target()) && !write.isDelete() && write.key().equals(key)
-                  ? write.carrying(values)
-                  : write);
+      writes.replaceAll(write ->
+          write.target().equals(living.target()) && !write.isDelete() && write.key().equals(key)
+              ? write.carrying(values)
+              : write);
     } catch (ValueException e) {
       rejections.add(new Rejection(change, String.valueOf(e.getMessage()), false));
     }
@@ -185,10 +183,9 @@ final class Mending {
         new Departures(
             shard,
             own.stream()
-                .map(
-                    write ->
-                        new Write(
-                            leaving, write.target(), write.isDelete(), write.row(), write.owners()))
+                .map(write ->
+                    new Write(
+                        leaving, write.target(), write.isDelete(), write.row(), write.owners()))
                 .toList());
     for (Rejection refused : departures.rejections) {
       rejections.add(new Rejection(change, refused.cause(), refused.curable()));
@@ -204,12 +201,12 @@ final class Mending {
   /** Of one change's writes: the living row takes them from a key that it has left. */
   private void keepSourceOnlyValues(List<Write> own, SourceRow living) throws RowException {
     for (Write departure : own.stream().filter(Rekeying::leavesValues).toList()) {
-      if (own.get(0)
+      if (own.getFirst()
           .row()
           .key(departure.target().table)
           .equals(living.key(departure.target().table))) {
         try {
-          own.set(0, Rekeying.carry(shard, departure, own.get(0)));
+          own.set(0, Rekeying.carry(shard, departure, own.getFirst()));
         } catch (RowException e) {
           own.clear();
           throw e;
@@ -260,11 +257,10 @@ final class Mending {
   private List<SourceRow> candidates(Target target, Row image) throws ValueException, RowException {
     List<String> columns =
         target.mapping.columns().stream()
-            .filter(
-                column ->
-                    target.isKeyless()
-                        ? target.identifies(column.source())
-                        : target.table.key().contains(column.source().name()))
+            .filter(column ->
+                target.isKeyless()
+                    ? target.identifies(column.source())
+                    : target.table.key().contains(column.source().name()))
             .map(column -> column.spanner().name())
             .filter(image::has)
             .toList();
@@ -323,7 +319,7 @@ final class Mending {
               change,
               target,
               owners.isEmpty(),
-              owners.isEmpty() ? identity : owners.get(0),
+              owners.isEmpty() ? identity : owners.getFirst(),
               rivalsUnknown ? List.of(identity) : null));
     }
     planned.put(name, change);
@@ -347,7 +343,7 @@ final class Mending {
           if (stored < wanted.size()) {
             transaction.upsert(target.table, wanted.subList((int) stored, wanted.size()));
           } else if (target.match == Target.Match.SPANNER_KEY && !wanted.isEmpty()) {
-            transaction.changeOne(target.table, identity, Optional.of(wanted.get(0)));
+            transaction.changeOne(target.table, identity, Optional.of(wanted.getFirst()));
           }
         };
     transaction.attempt(() -> TriggerEffects.undoing(transaction, target, List.of(), correction));

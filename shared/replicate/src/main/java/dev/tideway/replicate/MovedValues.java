@@ -39,12 +39,11 @@ record MovedValues(Change change, Map<String, @Nullable String> texts) {
           target.table.columns().stream()
               .filter(own -> own.name().equals(entry.getKey()))
               .findAny()
-              .orElseThrow(
-                  () ->
-                      new ValueException(
-                          "The row's new shard has no column "
-                              + name
-                              + ". Add it, or take it out of this letter"));
+              .orElseThrow(() ->
+                  new ValueException(
+                      "The row's new shard has no column "
+                          + name
+                          + ". Add it, or take it out of this letter"));
       if (target.sourceOnly.contains(column) && !given.columns().contains(column)) {
         String text = entry.getValue();
         try {

@@ -3,7 +3,6 @@ package dev.tideway.replicate;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.primitives.Longs;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.schema.SourceType;
@@ -93,12 +92,11 @@ final class Parking {
     List<SourceColumn> free =
         (write.isDelete() ? table.columns() : write.row().columns())
             .stream()
-                .filter(
-                    column ->
-                        !column.generated()
-                            && !column.insertOnly()
-                            && !table.key().contains(column.name())
-                            && !referred.contains(column.name()))
+                .filter(column ->
+                    !column.generated()
+                        && !column.insertOnly()
+                        && !table.key().contains(column.name())
+                        && !referred.contains(column.name()))
                 .toList();
     Map<SourceColumn, @Nullable Object> parked = new LinkedHashMap<>();
     free.stream()
@@ -108,11 +106,10 @@ final class Parking {
       // An index on expressions does not say which columns it has, and those are mostly text.
       List<SourceColumn> parts =
           free.stream()
-              .filter(
-                  column ->
-                      unique.isEmpty()
-                          ? column.type().kind() == ValueKind.TEXT
-                          : unique.contains(column.name()))
+              .filter(column ->
+                  unique.isEmpty()
+                      ? column.type().kind() == ValueKind.TEXT
+                      : unique.contains(column.name()))
               .toList();
       for (SourceColumn column : parts) {
         if (column.nullable() && (attempt < TRIES - 1 || references.contains(column.name()))) {
@@ -131,7 +128,7 @@ final class Parking {
     String text = UUID.randomUUID().toString();
     int length =
         (int)
-            Longs.constrainToRange(
+            Math.clamp(
                 type.capacity().size(),
                 1,
                 type.kind() == ValueKind.TEXT ? text.length() : MAX_LENGTH);

@@ -1,6 +1,5 @@
 package dev.tideway.replicate;
 
-import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tideway.core.Names;
 import dev.tideway.core.Scheduler;
@@ -42,8 +41,7 @@ public final class Poller implements AutoCloseable {
   private Poller(Migration migration, Epoch epoch, ChangeStream stream, BatchTransport transport) {
     Settings settings = migration.settings();
     List<String> shards = migration.shards().ids();
-    long batchBytes =
-        Longs.constrainToRange(BUFFER_BYTES / shards.size(), MIN_BATCH_BYTES, MAX_BATCH_BYTES);
+    long batchBytes = Math.clamp(BUFFER_BYTES / shards.size(), MIN_BATCH_BYTES, MAX_BATCH_BYTES);
     ShardFeed.Rules rules =
         new ShardFeed.Rules(
             epoch.id(),
@@ -105,6 +103,6 @@ public final class Poller implements AutoCloseable {
   @Override
   public void close() {
     stop.countDown();
-    var unused = Threads.awaitDone(running, PATIENCE);
+    var _ = Threads.awaitDone(running, PATIENCE);
   }
 }

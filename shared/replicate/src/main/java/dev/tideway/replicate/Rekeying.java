@@ -84,16 +84,15 @@ final class Rekeying {
       List<Rejection> refused = new ArrayList<>();
       int before = withheld.size();
       try {
-        transaction.attempt(
-            () -> {
-              refused.addAll(apply.apply(rest));
-              refused.stream()
-                  .filter(rejection -> paired.contains(rejection.change()))
-                  .forEach(rejection -> withheld.putIfAbsent(rejection.change(), rejection));
-              if (withheld.size() > before) {
-                throw new RowException("Half of a key's change was refused", true);
-              }
-            });
+        transaction.attempt(() -> {
+          refused.addAll(apply.apply(rest));
+          refused.stream()
+              .filter(rejection -> paired.contains(rejection.change()))
+              .forEach(rejection -> withheld.putIfAbsent(rejection.change(), rejection));
+          if (withheld.size() > before) {
+            throw new RowException("Half of a key's change was refused", true);
+          }
+        });
         return Stream.concat(withheld.values().stream(), refused.stream()).toList();
       } catch (RowException e) {
         checkState(withheld.size() > before, "The shard refused what it had taken: %s", e);

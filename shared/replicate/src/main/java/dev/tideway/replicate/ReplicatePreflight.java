@@ -63,18 +63,16 @@ public final class ReplicatePreflight {
 
     this.state = new StreamState(migration.metadata(), settings);
     Optional<StreamDefinition> found =
-        findings.attempt(
-            () ->
-                StreamChecks.require(
-                    migration.spanner(), settings.get(ReplicateSettings.CHANGE_STREAM)));
+        findings.attempt(() ->
+            StreamChecks.require(
+                migration.spanner(), settings.get(ReplicateSettings.CHANGE_STREAM)));
     found.ifPresent(
         declared -> StreamChecks.check(declared, migration.spanner().dialect(), findings));
     // The tables of a stream that is missing are checked as for the one that is advised.
     StreamDefinition stream =
-        found.orElseGet(
-            () ->
-                new StreamDefinition(
-                    "", true, Map.of(), Map.of("value_capture_type", Router.ROWS_WITH_OLD_VALUES)));
+        found.orElseGet(() ->
+            new StreamDefinition(
+                "", true, Map.of(), Map.of("value_capture_type", Router.ROWS_WITH_OLD_VALUES)));
     Map<String, Optional<Checkpoint>> checkpoints =
         new Shards(mappings.keySet().stream().map(migration.shards()::get).toList())
             .check(findings, this::checkShard);
@@ -191,18 +189,15 @@ public final class ReplicatePreflight {
               .formatted(String.join(", ", gained), RESTART));
     }
     long newestKnown = stored.map(Epoch::id).orElse(0L);
-    checkpoints.forEach(
-        (shard, checkpoint) -> {
-          if (!settings.get(Catalog.RESTART)
-              && checkpoint.filter(found -> found.epoch() > newestKnown).isPresent()) {
-            findings.problem(
-                "The checkpoint of %s, at %s, belongs to a replication that the metadata database does not know. Check metadataInstance and metadataDatabase. %s"
-                    .formatted(
-                        migration.shards().get(shard).config(),
-                        checkpoint.get().through(),
-                        RESTART));
-          }
-        });
+    checkpoints.forEach((shard, checkpoint) -> {
+      if (!settings.get(Catalog.RESTART)
+          && checkpoint.filter(found -> found.epoch() > newestKnown).isPresent()) {
+        findings.problem(
+            "The checkpoint of %s, at %s, belongs to a replication that the metadata database does not know. Check metadataInstance and metadataDatabase. %s"
+                .formatted(
+                    migration.shards().get(shard).config(), checkpoint.get().through(), RESTART));
+      }
+    });
     Instant needed =
         Collections.min(
                 checkpoints.values().stream()
@@ -229,14 +224,11 @@ public final class ReplicatePreflight {
       findings.problem(
           "startTimestamp lies in the future: Spanner's clock says %s.".formatted(now));
     } else if (!needed.isAfter(now)) {
-      findings.attempt(
-          () -> {
-            StreamChecks.requireHistory(
-                new SpannerChangeStream(migration.spanner(), epoch.stream()),
-                epoch.stream(),
-                needed);
-            return needed;
-          });
+      findings.attempt(() -> {
+        StreamChecks.requireHistory(
+            new SpannerChangeStream(migration.spanner(), epoch.stream()), epoch.stream(), needed);
+        return needed;
+      });
     }
   }
 

@@ -45,17 +45,14 @@ final class ReplicatedTables {
     this.stream = stream;
     this.findings = findings;
     this.chooser = new ShardChooser(migration);
-    mappings.forEach(
-        (shard, mapping) -> {
-          mapping.problems().forEach(findings::problem);
-          leftOutTables.addAll(mapping.spannerOnlyTables());
-          ShardSchema schema =
-              new ShardSchema(
-                  mapping,
-                  migration.shards().get(shard).config(),
-                  migration.transformer().isPresent());
-          mapping.tables().forEach(table -> check(schema.targetOf(table)));
-        });
+    mappings.forEach((shard, mapping) -> {
+      mapping.problems().forEach(findings::problem);
+      leftOutTables.addAll(mapping.spannerOnlyTables());
+      ShardSchema schema =
+          new ShardSchema(
+              mapping, migration.shards().get(shard).config(), migration.transformer().isPresent());
+      mapping.tables().forEach(table -> check(schema.targetOf(table)));
+    });
     checkLeftOutTables();
     checkLeftOutColumns();
     if (!readFromSpanner.isEmpty() && !stream.captureType().equals(Router.ROWS_WITH_OLD_VALUES)) {
@@ -85,9 +82,8 @@ final class ReplicatedTables {
     table.columns().forEach(column -> pairedColumns.put(name, column.spanner().name()));
     table
         .spannerOnlyColumns()
-        .forEach(
-            column ->
-                leftOutColumns.computeIfAbsent(name, unused -> new TreeSet<>()).add(column.name()));
+        .forEach(column ->
+            leftOutColumns.computeIfAbsent(name, _ -> new TreeSet<>()).add(column.name()));
     Stream.concat(table.shardColumn().stream(), table.syntheticKey().stream())
         .forEach(column -> unremarkable.add(name + "." + column.name()));
     if (!stream.watches(name)) {
@@ -127,11 +123,10 @@ final class ReplicatedTables {
   private void checkLeftOutTables() {
     Sets.intersection(paired, leftOutTables).stream()
         .filter(stream::watches)
-        .forEach(
-            table ->
-                findings.problem(
-                    "Table %s is missing from some shards. Create it on all of them."
-                        .formatted(table)));
+        .forEach(table ->
+            findings.problem(
+                "Table %s is missing from some shards. Create it on all of them."
+                    .formatted(table)));
     List<String> missing =
         leftOutTables.stream()
             .filter(table -> stream.watches(table) && !table.equals(SpannerMetadata.TABLE))
@@ -148,32 +143,30 @@ final class ReplicatedTables {
   }
 
   private void checkLeftOutColumns() {
-    leftOutColumns.forEach(
-        (table, columns) -> {
-          for (String column : columns) {
-            if (pairedColumns.containsEntry(table, column)) {
-              findings.problem(
-                  "Column %s.%s is missing from some shards. Add it to all of them."
-                      .formatted(table, column));
-            } else if (!unremarkable.contains(table + "." + column)
-                && migration.transformer().isEmpty()) {
-              findings.warn(
-                  "Column %s.%s is missing from the source, and so not replicated."
-                      .formatted(table, column));
-            }
-          }
-        });
+    leftOutColumns.forEach((table, columns) -> {
+      for (String column : columns) {
+        if (pairedColumns.containsEntry(table, column)) {
+          findings.problem(
+              "Column %s.%s is missing from some shards. Add it to all of them."
+                  .formatted(table, column));
+        } else if (!unremarkable.contains(table + "." + column)
+            && migration.transformer().isEmpty()) {
+          findings.warn(
+              "Column %s.%s is missing from the source, and so not replicated."
+                  .formatted(table, column));
+        }
+      }
+    });
   }
 
   /** What an epoch left out has missed its changes since, so it cannot simply join in. */
   List<String> gainedSince(Epoch epoch) {
     Stream<String> columns =
         epoch.leftOutColumns().entrySet().stream()
-            .flatMap(
-                table ->
-                    table.getValue().stream()
-                        .filter(column -> pairedColumns.containsEntry(table.getKey(), column))
-                        .map(column -> table.getKey() + "." + column));
+            .flatMap(table ->
+                table.getValue().stream()
+                    .filter(column -> pairedColumns.containsEntry(table.getKey(), column))
+                    .map(column -> table.getKey() + "." + column));
     return Stream.concat(
             epoch.leftOutTables().stream().filter(paired::contains).filter(stream::watches),
             columns)

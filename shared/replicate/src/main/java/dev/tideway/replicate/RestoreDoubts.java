@@ -49,18 +49,17 @@ public final class RestoreDoubts {
   }
 
   private void note(String shard, Checkpoint at, boolean lost) {
-    store.update(
-        transaction -> {
-          Mends known = transaction.get(shelf, shard).orElse(new Mends(0, 0, false));
-          if (known.epoch < at.epoch()) {
-            transaction.put(shelf, shard, new Mends(at.epoch(), at.mends(), lost));
-          } else if (known.epoch == at.epoch()) {
-            transaction.put(
-                shelf,
-                shard,
-                new Mends(known.epoch, Math.max(known.count, at.mends()), known.lost || lost));
-          }
-        });
+    store.update(transaction -> {
+      Mends known = transaction.get(shelf, shard).orElse(new Mends(0, 0, false));
+      if (known.epoch < at.epoch()) {
+        transaction.put(shelf, shard, new Mends(at.epoch(), at.mends(), lost));
+      } else if (known.epoch == at.epoch()) {
+        transaction.put(
+            shelf,
+            shard,
+            new Mends(known.epoch, Math.max(known.count, at.mends()), known.lost || lost));
+      }
+    });
   }
 
   private record Doubt(String shard, Mends known, long inShard) {}
@@ -70,17 +69,16 @@ public final class RestoreDoubts {
     Map<String, Mends> all = store.read(view -> view.list(shelf));
     List<Doubt> doubts = new ArrayList<>();
     for (Epoch epoch : new StreamState(store, settings).epoch().stream().toList()) {
-      all.forEach(
-          (shard, known) -> {
-            if (known.epoch == epoch.id() && shards.ids().contains(shard)) {
-              Checkpoint checkpoint =
-                  epoch.standing(
-                      shards.get(shard).readCheckpoint(StreamState.checkpointId(settings, shard)));
-              if (known.areMissingFrom(checkpoint)) {
-                doubts.add(new Doubt(shard, known, checkpoint.mends()));
-              }
-            }
-          });
+      all.forEach((shard, known) -> {
+        if (known.epoch == epoch.id() && shards.ids().contains(shard)) {
+          Checkpoint checkpoint =
+              epoch.standing(
+                  shards.get(shard).readCheckpoint(StreamState.checkpointId(settings, shard)));
+          if (known.areMissingFrom(checkpoint)) {
+            doubts.add(new Doubt(shard, known, checkpoint.mends()));
+          }
+        }
+      });
     }
     return doubts;
   }
@@ -96,11 +94,10 @@ public final class RestoreDoubts {
   }
 
   private void dispel(Doubt doubt) {
-    store.update(
-        transaction -> {
-          if (transaction.get(shelf, doubt.shard).equals(Optional.of(doubt.known))) {
-            transaction.put(shelf, doubt.shard, new Mends(doubt.known.epoch, doubt.inShard, false));
-          }
-        });
+    store.update(transaction -> {
+      if (transaction.get(shelf, doubt.shard).equals(Optional.of(doubt.known))) {
+        transaction.put(shelf, doubt.shard, new Mends(doubt.known.epoch, doubt.inShard, false));
+      }
+    });
   }
 }

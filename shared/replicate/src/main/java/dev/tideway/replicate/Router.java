@@ -151,7 +151,8 @@ final class Router {
 
   private void routeByEarlierVersions(SpannerTable table, List<Change> changes, Sink sink) {
     Optional<List<Row>> earlier =
-        versions.byKey(changes.get(0).justBefore(), table, Lists.transform(changes, Change::keys));
+        versions.byKey(
+            changes.getFirst().justBefore(), table, Lists.transform(changes, Change::keys));
     for (int i = 0; i < changes.size(); i++) {
       Change change = changes.get(i);
       if (earlier.isEmpty()) {
@@ -189,7 +190,8 @@ final class Router {
   private Optional<SpannerTable> tableOf(StreamRecord.Data record) {
     Layout known = layouts.get(record.table());
     boolean unknown =
-        known == null || !known.columns().containsAll(record.mods().get(0).newValues().columns());
+        known == null
+            || !known.columns().containsAll(record.mods().getFirst().newValues().columns());
     if (unknown
         ? record.at().isAfter(loadedAt)
         : chooser.lacksShardColumn(requireNonNull(known).table())
@@ -197,13 +199,11 @@ final class Router {
       Instant now = versions.now();
       versions
           .tables()
-          .forEach(
-              table ->
-                  layouts.put(
-                      table.name(),
-                      new Layout(
-                          table,
-                          table.columns().stream().map(SpannerColumn::name).collect(toSet()))));
+          .forEach(table ->
+              layouts.put(
+                  table.name(),
+                  new Layout(
+                      table, table.columns().stream().map(SpannerColumn::name).collect(toSet()))));
       loadedAt = now;
     }
     return Optional.ofNullable(layouts.get(record.table())).map(Layout::table);

@@ -24,10 +24,8 @@ public final class Seal {
             shard -> {
               shard
                   .missingPrivileges(checked.pairedTables(shard), true)
-                  .forEach(
-                      grant ->
-                          findings.problem(
-                              "To seal " + shard.config() + ", its user needs: " + grant));
+                  .forEach(grant ->
+                      findings.problem("To seal " + shard.config() + ", its user needs: " + grant));
               return shard;
             });
     findings.refuseIfAnyProblem();

@@ -61,7 +61,7 @@ public final class ShardChooser {
       SchemaMapper mapper,
       Supplier<Optional<ShardFetcher>> fetcher) {
     this.shards = ImmutableSet.copyOf(ids);
-    this.firstShard = ids.get(0);
+    this.firstShard = ids.getFirst();
     this.sharded = isSharded(settings, ids);
     this.skip = settings.get(ReplicateSettings.SKIP_FOLDER);
     this.mapper = mapper;
@@ -88,9 +88,8 @@ public final class ShardChooser {
       parts.add(
           settings
               .find(ReplicateSettings.FETCHER_CLASS)
-              .map(
-                  name ->
-                      name + " " + settings.find(ReplicateSettings.FETCHER_PARAMETERS).orElse(""))
+              .map(name ->
+                  name + " " + settings.find(ReplicateSettings.FETCHER_PARAMETERS).orElse(""))
               .orElse(columns.toString()));
     }
     return Names.fingerprint(parts);
@@ -192,10 +191,8 @@ public final class ShardChooser {
       wire.putAll(others.toMap());
       table.columns().stream()
           .filter(column -> wire.containsKey(column.name()))
-          .forEach(
-              column ->
-                  values.put(
-                      column.name(), ReverseValues.forFetcher(column, wire.get(column.name()))));
+          .forEach(column ->
+              values.put(column.name(), ReverseValues.forFetcher(column, wire.get(column.name()))));
     }
 
     @Override

@@ -170,7 +170,7 @@ final class ShardFeed {
     sent = position;
     lastCut = now;
     inFlight = true;
-    var unused =
+    var _ =
         rules.transport().publish(batch).whenComplete((result, failure) -> landed(batch, failure));
   }
 

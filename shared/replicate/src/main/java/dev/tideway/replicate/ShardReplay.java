@@ -129,16 +129,15 @@ final class ShardReplay {
     List<SourceTable> touched = new ArrayList<>();
     Multimaps.index(ahead.get(false), Change::table)
         .asMap()
-        .forEach(
-            (table, own) -> {
-              try {
-                Target target = view.schema().target(table);
-                touched.add(target.table);
-                mending.add(target, List.copyOf(own));
-              } catch (ValueException | ShardSchema.MismatchException e) {
-                rejections.addAll(waiting(own, String.valueOf(e.getMessage())));
-              }
-            });
+        .forEach((table, own) -> {
+          try {
+            Target target = view.schema().target(table);
+            touched.add(target.table);
+            mending.add(target, List.copyOf(own));
+          } catch (ValueException | ShardSchema.MismatchException e) {
+            rejections.addAll(waiting(own, String.valueOf(e.getMessage())));
+          }
+        });
     List<MovedValues> due =
         arrivals.due(
             ahead.get(false).stream()

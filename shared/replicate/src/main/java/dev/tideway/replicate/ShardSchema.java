@@ -99,15 +99,14 @@ final class ShardSchema {
     TableMapping table =
         mapping
             .bySpannerName(spannerTable)
-            .orElseThrow(
-                () ->
-                    new ValueException(
-                        "Table " + spannerTable + " has since been dropped from Spanner"));
+            .orElseThrow(() ->
+                new ValueException(
+                    "Table " + spannerTable + " has since been dropped from Spanner"));
     List<String> problems = TableChecks.problems(table, transformed);
     if (!problems.isEmpty()) {
       throw new MismatchException(String.join(" ", problems));
     }
-    return targets.computeIfAbsent(spannerTable, unused -> targetOf(table));
+    return targets.computeIfAbsent(spannerTable, _ -> targetOf(table));
   }
 
   Target targetOf(TableMapping table) {

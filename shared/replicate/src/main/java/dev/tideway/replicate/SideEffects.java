@@ -31,10 +31,9 @@ final class SideEffects {
     for (SourceTable table : mapping.sourceTables()) {
       table
           .foreignKeys()
-          .forEach(
-              key ->
-                  referrers.put(
-                      key.parent(), new ShardTransaction.Referrer(table, key, Optional.empty())));
+          .forEach(key ->
+              referrers.put(
+                  key.parent(), new ShardTransaction.Referrer(table, key, Optional.empty())));
     }
     tables = Maps.uniqueIndex(mapping.sourceTables(), SourceTable::name);
   }
@@ -56,11 +55,10 @@ final class SideEffects {
         ways.add(child);
       } else if (child.key().onDelete() == ForeignKey.OnDelete.DELETE && !passed.contains(name)) {
         ofDelete(child.table(), Sets.union(passed, Set.of(name)))
-            .forEach(
-                onward ->
-                    ways.add(
-                        new ShardTransaction.Referrer(
-                            child.table(), child.key(), Optional.of(onward))));
+            .forEach(onward ->
+                ways.add(
+                    new ShardTransaction.Referrer(
+                        child.table(), child.key(), Optional.of(onward))));
       }
     }
     return ways;
@@ -70,9 +68,8 @@ final class SideEffects {
   List<ShardTransaction.Referrer> ofUpdate(SourceTable table) {
     return referrers.get(table.name()).stream()
         .filter(child -> child.key().followsUpdates() && isReplicated(child))
-        .filter(
-            child ->
-                !table.key().isEmpty() && !table.key().containsAll(child.key().parentColumns()))
+        .filter(child ->
+            !table.key().isEmpty() && !table.key().containsAll(child.key().parentColumns()))
         .toList();
   }
 
@@ -88,10 +85,9 @@ final class SideEffects {
         Traverser.forGraph(this::writtenBy).breadthFirst(writtenBy(table));
     return Streams.stream(reached)
         .flatMap(other -> Stream.ofNullable(replicated.get(other.name())))
-        .map(
-            other ->
-                new TriggerEffects.Reached(
-                    other, !allOfDelete(other.source()).isEmpty(), ofDelete(other.source())))
+        .map(other ->
+            new TriggerEffects.Reached(
+                other, !allOfDelete(other.source()).isEmpty(), ofDelete(other.source())))
         .toList();
   }
 

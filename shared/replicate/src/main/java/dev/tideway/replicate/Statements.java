@@ -21,17 +21,17 @@ final class Statements {
   void send(List<Write> writes) throws RowException {
     List<List<Write>> runs = runs(writes, Statements::shareStatement);
     for (List<Write> run : runs) {
-      if (!run.get(0).isDelete()) {
+      if (!run.getFirst().isDelete()) {
         UpdateCascades.require(transaction, run, writes);
       }
     }
     for (List<Write> run : runs) {
-      TriggerEffects.undoing(transaction, run.get(0).target(), run, () -> sendAlike(run));
+      TriggerEffects.undoing(transaction, run.getFirst().target(), run, () -> sendAlike(run));
     }
   }
 
   private void sendAlike(List<Write> alike) throws RowException {
-    Target target = alike.get(0).target();
+    Target target = alike.getFirst().target();
     List<SourceRow> rows = new ArrayList<>(alike.size());
     for (Write write : alike) {
       if (!target.isKeyless() || !changeKeyless(write)) {
@@ -41,11 +41,13 @@ final class Statements {
     if (rows.isEmpty()) {
       return;
     }
-    if (!alike.get(0).isDelete()) {
-      transaction.upsert(target.table, rows, alike.get(0).carried());
+    if (!alike.getFirst().isDelete()) {
+      transaction.upsert(target.table, rows, alike.getFirst().carried());
     } else if (!target.isKeyless()) {
       transaction.delete(
-          target.table, rows, alike.get(0).leavesItsKey() ? target.allCascades : target.cascades);
+          target.table,
+          rows,
+          alike.getFirst().leavesItsKey() ? target.allCascades : target.cascades);
     }
   }
 

@@ -35,11 +35,10 @@ final class StreamChecks {
 
   static StreamDefinition require(SpannerDatabase spanner, String name) {
     return StreamDefinition.read(spanner, name)
-        .orElseThrow(
-            () ->
-                new PreflightException(
-                    "Spanner has no change stream %s. Check changeStreamName, or run: %s"
-                        .formatted(name, create(name, spanner.dialect()))));
+        .orElseThrow(() ->
+            new PreflightException(
+                "Spanner has no change stream %s. Check changeStreamName, or run: %s"
+                    .formatted(name, create(name, spanner.dialect()))));
   }
 
   static void check(StreamDefinition stream, Dialect dialect, Findings findings) {
@@ -51,11 +50,10 @@ final class StreamChecks {
     }
     FILTERS.stream()
         .filter(stream::isOn)
-        .forEach(
-            filter ->
-                findings.problem(
-                    "Change stream %s has %s, so changes would be lost. %s"
-                        .formatted(stream.name(), filter, alter.apply(filter + " = false"))));
+        .forEach(filter ->
+            findings.problem(
+                "Change stream %s has %s, so changes would be lost. %s"
+                    .formatted(stream.name(), filter, alter.apply(filter + " = false"))));
     if (stream.options().getOrDefault("partition_mode", "").startsWith("MUTABLE")) {
       findings.problem(
           "Change stream %s uses mutable key ranges, which Tideway does not read. Make another, and name it in changeStreamName: %s"

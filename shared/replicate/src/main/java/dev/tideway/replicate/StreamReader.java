@@ -101,7 +101,7 @@ final class StreamReader {
 
     @Override
     public void send(String shard, Change change) {
-      byShard.computeIfAbsent(shard, unused -> new ArrayList<>()).add(change);
+      byShard.computeIfAbsent(shard, _ -> new ArrayList<>()).add(change);
     }
 
     /**
@@ -131,13 +131,12 @@ final class StreamReader {
         holds.keySet().forEach(shard -> byShard.putIfAbsent(shard, List.of()));
         sinceTick.reset().start();
       }
-      byShard.forEach(
-          (shard, changes) -> {
-            ShardFeed.Hold hold = holds.get(shard);
-            if (hold != null && !hold.offer(watermark, changes)) {
-              holds.remove(shard);
-            }
-          });
+      byShard.forEach((shard, changes) -> {
+        ShardFeed.Hold hold = holds.get(shard);
+        if (hold != null && !hold.offer(watermark, changes)) {
+          holds.remove(shard);
+        }
+      });
       if (holds.isEmpty()) {
         throw new Unwanted();
       }

@@ -103,7 +103,7 @@ public final class StreamState {
     }
     return streams.isEmpty()
         ? settings
-        : settings.with(ReplicateSettings.CHANGE_STREAM, streams.get(0));
+        : settings.with(ReplicateSettings.CHANGE_STREAM, streams.getFirst());
   }
 
   /** Asks the poller to tell every shard of this time at once, however idle it is. */
@@ -132,15 +132,14 @@ public final class StreamState {
    * the one that stands.
    */
   Epoch begin(Optional<Epoch> expected, Epoch next) {
-    return store.transact(
-        transaction -> {
-          Optional<Epoch> current = transaction.get(EPOCHS, stream);
-          if (current.isPresent() && !current.equals(expected)) {
-            return current.get();
-          }
-          transaction.put(EPOCHS, stream, next);
-          return next;
-        });
+    return store.transact(transaction -> {
+      Optional<Epoch> current = transaction.get(EPOCHS, stream);
+      if (current.isPresent() && !current.equals(expected)) {
+        return current.get();
+      }
+      transaction.put(EPOCHS, stream, next);
+      return next;
+    });
   }
 
   /**
@@ -148,44 +147,37 @@ public final class StreamState {
    * does not lead saves nothing, and a confirmed position never goes back.
    */
   Turn takeTurn(Epoch epoch, String poller, Map<String, Position> positions, Duration lease) {
-    return store.transact(
-        transaction -> {
-          if (transaction
-              .get(EPOCHS, stream)
-              .filter(current -> current.id() == epoch.id())
-              .isEmpty()) {
-            throw new TidewayException(
-                "Replication was restarted with a new epoch elsewhere, so this poller stops.");
-          }
-          Instant now = clock.instant();
-          Optional<Leader> leader =
-              transaction.get(LEADERS, stream).filter(stored -> stored.epoch() == epoch.id());
-          if (leader
-              .filter(other -> !other.owner().equals(poller) && other.until().isAfter(now))
-              .isPresent()) {
-            return new Turn(false, Map.of(), Map.of(), Optional.empty());
-          }
-          Map<String, Position> merged =
-              new TreeMap<>(leader.map(Leader::positions).orElse(Map.of()));
-          positions.forEach(
-              (shard, position) ->
-                  merged.merge(
-                      shard,
-                      position,
-                      (stored, mine) ->
-                          stored.confirmed().isAfter(mine.confirmed())
-                              ? new Position(
-                                  stored.confirmed(), stored.quietThrough(), mine.trouble())
-                              : mine));
-          transaction.put(LEADERS, stream, new Leader(epoch.id(), poller, now.plus(lease), merged));
-          Map<String, Rewind> requests = transaction.list(rewinds);
-          requests.keySet().forEach(shard -> transaction.delete(rewinds, shard));
-          return new Turn(
-              true,
-              merged,
-              Maps.filterValues(requests, request -> request.epoch() == epoch.id()),
-              transaction.get(HURRIES, stream));
-        });
+    return store.transact(transaction -> {
+      if (transaction.get(EPOCHS, stream).filter(current -> current.id() == epoch.id()).isEmpty()) {
+        throw new TidewayException(
+            "Replication was restarted with a new epoch elsewhere, so this poller stops.");
+      }
+      Instant now = clock.instant();
+      Optional<Leader> leader =
+          transaction.get(LEADERS, stream).filter(stored -> stored.epoch() == epoch.id());
+      if (leader
+          .filter(other -> !other.owner().equals(poller) && other.until().isAfter(now))
+          .isPresent()) {
+        return new Turn(false, Map.of(), Map.of(), Optional.empty());
+      }
+      Map<String, Position> merged = new TreeMap<>(leader.map(Leader::positions).orElse(Map.of()));
+      positions.forEach((shard, position) ->
+          merged.merge(
+              shard,
+              position,
+              (stored, mine) ->
+                  stored.confirmed().isAfter(mine.confirmed())
+                      ? new Position(stored.confirmed(), stored.quietThrough(), mine.trouble())
+                      : mine));
+      transaction.put(LEADERS, stream, new Leader(epoch.id(), poller, now.plus(lease), merged));
+      Map<String, Rewind> requests = transaction.list(rewinds);
+      requests.keySet().forEach(shard -> transaction.delete(rewinds, shard));
+      return new Turn(
+          true,
+          merged,
+          Maps.filterValues(requests, request -> request.epoch() == epoch.id()),
+          transaction.get(HURRIES, stream));
+    });
   }
 
   void requestRewind(String shard, Rewind request) {

@@ -30,7 +30,7 @@ final class TableChecks {
       source
           .type()
           .writeObstacle()
-          .filter(unused -> !source.generated())
+          .filter(_ -> !source.generated())
           .ifPresent(why -> problems.add(name + "." + source.name() + " " + why + "."));
     }
     if (table.source().has(SourceTable.Trait.COUNTERS)) {
@@ -66,10 +66,8 @@ final class TableChecks {
     String name = target.table.name();
     if (transformed) {
       needsForTransformer(target.mapping)
-          .forEach(
-              need ->
-                  warnings.add(
-                      need + " Its changes are rejected unless the transformer fills it."));
+          .forEach(need ->
+              warnings.add(need + " Its changes are rejected unless the transformer fills it."));
     }
     if (!target.triggerTargets.isEmpty()) {
       warnings.add(

@@ -78,9 +78,8 @@ final class Target {
     this.triggerTargets = effects.ofTriggers(table);
     this.bytesColumns =
         mapping.spanner().columns().stream()
-            .filter(
-                column ->
-                    column.type() == SpannerType.BYTES || column.element() == SpannerType.BYTES)
+            .filter(column ->
+                column.type() == SpannerType.BYTES || column.element() == SpannerType.BYTES)
             .map(SpannerColumn::name)
             .collect(toSet());
     boolean allMapped = true;
@@ -99,12 +98,11 @@ final class Target {
     this.needsOldRows = match == Match.WHOLE_ROW || !spannerKey.containsAll(table.keyColumns());
     this.needsGeneratedValues =
         mapping.columns().stream()
-            .anyMatch(
-                column ->
-                    column.spanner().generated()
-                        && !mapping.spanner().key().contains(column.spanner().name())
-                        && (!column.source().generated()
-                            || table.key().contains(column.source().name())));
+            .anyMatch(column ->
+                column.spanner().generated()
+                    && !mapping.spanner().key().contains(column.spanner().name())
+                    && (!column.source().generated()
+                        || table.key().contains(column.source().name())));
   }
 
   boolean isKeyless() {

@@ -47,11 +47,10 @@ final class Term implements AutoCloseable {
     repeat(
         () -> lead.readWindow(position -> !position.isBefore(front), through -> front = through));
     repeat(() -> second.readWindow(position -> position.isBefore(front), through -> {}));
-    repeat(
-        () -> {
-          feeds.values().forEach(ShardFeed::pump);
-          return PUMP_INTERVAL;
-        });
+    repeat(() -> {
+      feeds.values().forEach(ShardFeed::pump);
+      return PUMP_INTERVAL;
+    });
   }
 
   private void repeat(Supplier<Duration> step) {

@@ -66,13 +66,9 @@ final class TimedApplier {
       shard
           .write(
               writes.stream()
-                  .map(
-                      write ->
-                          new TimedWriter.State(
-                              write.target().table,
-                              write.row(),
-                              write.isDelete(),
-                              timeOf.apply(write)))
+                  .map(write ->
+                      new TimedWriter.State(
+                          write.target().table, write.row(), write.isDelete(), timeOf.apply(write)))
                   .toList())
           .forEach((index, objection) -> refused.put(writes.get(index), objection));
     }

@@ -185,9 +185,8 @@ final class ToSource {
           && shape.values().contains(name)
           && !leftOutColumns.getOrDefault(table.spanner().name(), Set.of()).contains(name)
           && table.spannerOnlyColumns().stream()
-              .anyMatch(
-                  own ->
-                      own.name().equals(name) && !own.generated() && !table.isShardColumn(own))) {
+              .anyMatch(own ->
+                  own.name().equals(name) && !own.generated() && !table.isShardColumn(own))) {
         throw new ShardSchema.MismatchException(
             "Spanner has a new column %s.%s, which %s lacks. Add it there; the shard waits until then."
                 .formatted(table.spanner().name(), name, source.config()));
@@ -214,12 +213,10 @@ final class ToSource {
         try {
           convert(target, keys, values, event)
               .map(Converted::row)
-              .filter(
-                  form ->
-                      forms.stream()
-                          .noneMatch(
-                              known ->
-                                  known.columns().equals(form.columns()) && known.includes(form)))
+              .filter(form ->
+                  forms.stream()
+                      .noneMatch(
+                          known -> known.columns().equals(form.columns()) && known.includes(form)))
               .ifPresent(form -> forms.add(0, form));
         } catch (ValueException | UnfitException neverWrittenSo) {
           // The row's change was rejected then.

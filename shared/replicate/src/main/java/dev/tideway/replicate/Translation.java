@@ -71,14 +71,13 @@ final class Translation {
             && (change.old() == null || target.needsGeneratedValues)) {
           wanted
               .computeIfAbsent(
-                  new Lookup(target, change.justBefore(), true), unused -> new ArrayList<>())
+                  new Lookup(target, change.justBefore(), true), _ -> new ArrayList<>())
               .add(i);
         }
         if (!deletes && target.needsGeneratedValues) {
           wanted
               .computeIfAbsent(
-                  new Lookup(target, change.origin().commitTime(), false),
-                  unused -> new ArrayList<>())
+                  new Lookup(target, change.origin().commitTime(), false), _ -> new ArrayList<>())
               .add(i);
         }
       } catch (ValueException e) {
@@ -115,15 +114,12 @@ final class Translation {
       return version.filter(row -> !row.columns().isEmpty()).map(change::knowing).orElse(change);
     }
     return version
-        .map(
-            row ->
-                change.withValues(
-                    row.without(change.keys().columns()).overlaidWith(change.values())))
-        .orElseGet(
-            () ->
-                change.fated(
-                    Change.Fate.RETRY,
-                    "The row's generated values are unknown, as Spanner no longer keeps that version"));
+        .map(row ->
+            change.withValues(row.without(change.keys().columns()).overlaidWith(change.values())))
+        .orElseGet(() ->
+            change.fated(
+                Change.Fate.RETRY,
+                "The row's generated values are unknown, as Spanner no longer keeps that version"));
   }
 
   private void translate(Change change, Target target)
@@ -164,7 +160,7 @@ final class Translation {
                 true,
                 versions
                     .byKey(change.justBefore(), target.mapping.spanner(), List.of(change.keys()))
-                    .map(rows -> rows.get(0)));
+                    .map(rows -> rows.getFirst()));
     if (known.old() == null) {
       rejections.add(new Rejection(change, VERSION_GONE, true));
       return;

@@ -70,10 +70,9 @@ final class TriggerEffects {
             .toList();
     this.replicated =
         columns.stream()
-            .filter(
-                column ->
-                    table.key().contains(column.name())
-                        || reached.mapping().bySourceName(column.name()).isPresent())
+            .filter(column ->
+                table.key().contains(column.name())
+                    || reached.mapping().bySourceName(column.name()).isPresent())
             .collect(toSet());
     if (table.equals(cause.table)) {
       own.forEach(write -> written.put(write.key(), write));
@@ -85,10 +84,8 @@ final class TriggerEffects {
   static List<String> problems(Target target) {
     return target.triggerTargets.stream()
         .map(reached -> reached.mapping().source())
-        .filter(
-            table ->
-                table.estimatedRows() > MAX_ROWS
-                    || (target.isKeyless() && table.equals(target.table)))
+        .filter(table ->
+            table.estimatedRows() > MAX_ROWS || (target.isKeyless() && table.equals(target.table)))
         .map(table -> refusal(target, table))
         .toList();
   }
@@ -154,7 +151,7 @@ final class TriggerEffects {
     for (SourceRow row :
         transaction
             .lockAll(table, columns, MAX_ROWS, MAX_BYTES)
-            .filter(unused -> !(cause.isKeyless() && table.equals(cause.table)))
+            .filter(_ -> !(cause.isKeyless() && table.equals(cause.table)))
             .orElseThrow(() -> new ShardSchema.MismatchException(refusal(cause, table)))) {
       rows.put(table.key().isEmpty() ? shared(row).asKey() : row.key(table), row);
     }
@@ -188,9 +185,9 @@ final class TriggerEffects {
       } else if (is.size() != was.size()) {
         added.addAll(surplus(is, was));
         deleted.addAll(surplus(was, is));
-      } else if (!was.get(0).asKey().equals(is.get(0).asKey())
-          && !shared(was.get(0)).asKey().equals(shared(is.get(0)).asKey())) {
-        changed.add(shared(was.get(0)));
+      } else if (!was.getFirst().asKey().equals(is.getFirst().asKey())
+          && !shared(was.getFirst()).asKey().equals(shared(is.getFirst()).asKey())) {
+        changed.add(shared(was.getFirst()));
       }
     }
     List<Step> steps = new ArrayList<>();
@@ -212,7 +209,8 @@ final class TriggerEffects {
 
   /** The database may spell a written value its own way. */
   private boolean holds(List<SourceRow> stored, SourceRow row) throws RowException {
-    return !stored.isEmpty() && (stored.get(0).includes(row) || transaction.count(table, row) > 0);
+    return !stored.isEmpty()
+        && (stored.getFirst().includes(row) || transaction.count(table, row) > 0);
   }
 
   /** Rows that Spanner cannot tell apart may differ in what only the source has. */
@@ -248,7 +246,7 @@ final class TriggerEffects {
     try {
       for (SourceRow row : rows) {
         for (SourceColumn column : row.columns()) {
-          var unused = column.fitStored(row.get(column));
+          var _ = column.fitStored(row.get(column));
         }
       }
     } catch (ValueException e) {

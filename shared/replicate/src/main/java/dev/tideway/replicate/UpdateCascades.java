@@ -21,7 +21,7 @@ final class UpdateCascades {
    */
   static void require(ShardTransaction transaction, List<Write> alike, List<Write> all)
       throws RowException {
-    Write first = alike.get(0);
+    Write first = alike.getFirst();
     SourceTable parent = first.target().table;
     for (ShardTransaction.Referrer referrer : first.target().updateCascades) {
       List<SourceColumn> referred = Lists.transform(referrer.key().parentColumns(), parent::column);

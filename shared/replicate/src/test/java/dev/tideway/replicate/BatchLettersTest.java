@@ -39,18 +39,17 @@ class BatchLettersTest {
     letters.store(
         TIME,
         Stream.of(ids)
-            .map(
-                id ->
-                    new Rejection(
-                        Change.of(
-                            new Origin(BATCH.through(), "txn", "0", 1, ""),
-                            "t",
-                            Operation.DELETE,
-                            new Row(List.of("id"), List.of(id)),
-                            Row.EMPTY,
-                            null),
-                        "refused",
-                        false))
+            .map(id ->
+                new Rejection(
+                    Change.of(
+                        new Origin(BATCH.through(), "txn", "0", 1, ""),
+                        "t",
+                        Operation.DELETE,
+                        new Row(List.of("id"), List.of(id)),
+                        Row.EMPTY,
+                        null),
+                    "refused",
+                    false))
             .toList(),
         List.of(),
         List.of());

@@ -98,14 +98,13 @@ class BatchMessagesTest {
     byte[] message = messages().encode(batch);
 
     assertThat(message).hasSizeLessThan(200);
-    assertThatThrownBy(
-            () ->
-                messages()
-                    .deliver(
-                        message,
-                        unused -> {
-                          throw new OutageException("down", null);
-                        }))
+    assertThatThrownBy(() ->
+            messages()
+                .deliver(
+                    message,
+                    _ -> {
+                      throw new OutageException("down", null);
+                    }))
         .hasMessage("down");
     assertThat(receive(message)).isEqualTo(batch);
     assertThat(folder.resolve("tmp_batches")).isEmptyDirectory();

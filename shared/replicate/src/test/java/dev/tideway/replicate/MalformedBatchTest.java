@@ -64,19 +64,18 @@ class MalformedBatchTest {
   }
 
   private static byte[] message(String shard, String file, byte[] changes) throws IOException {
-    return bytes(
-        out -> {
-          out.writeUInt32NoTag(1);
-          out.writeInt64NoTag(1);
-          out.writeStringNoTag(shard);
-          for (Instant time : List.of(TIME.minusSeconds(1), TIME, TIME)) {
-            ChangeEncoding.writeTime(out, time);
-          }
-          out.writeStringNoTag(file);
-          if (file.isEmpty()) {
-            out.writeByteArrayNoTag(changes);
-          }
-        });
+    return bytes(out -> {
+      out.writeUInt32NoTag(1);
+      out.writeInt64NoTag(1);
+      out.writeStringNoTag(shard);
+      for (Instant time : List.of(TIME.minusSeconds(1), TIME, TIME)) {
+        ChangeEncoding.writeTime(out, time);
+      }
+      out.writeStringNoTag(file);
+      if (file.isEmpty()) {
+        out.writeByteArrayNoTag(changes);
+      }
+    });
   }
 
   private static Batch batch(Instant after, String value, Instant... commits) {
@@ -87,15 +86,14 @@ class MalformedBatchTest {
         TIME,
         TIME,
         Stream.of(commits)
-            .map(
-                at ->
-                    Change.of(
-                        new Origin(at, "txn", "0", 1, ""),
-                        "t",
-                        Operation.INSERT,
-                        new Row(List.of("id"), List.of(value)),
-                        Row.EMPTY,
-                        null))
+            .map(at ->
+                Change.of(
+                    new Origin(at, "txn", "0", 1, ""),
+                    "t",
+                    Operation.INSERT,
+                    new Row(List.of("id"), List.of(value)),
+                    Row.EMPTY,
+                    null))
             .toList());
   }
 
@@ -107,18 +105,17 @@ class MalformedBatchTest {
     ByteArrayOutputStream compressed = new ByteArrayOutputStream();
     try (var out = new DeflaterOutputStream(compressed)) {
       out.write(
-          bytes(
-              start -> {
-                start.writeUInt32NoTag(claim.equals("changes") ? Integer.MAX_VALUE : 1);
-                // An empty origin, and the first shape, with an empty name.
-                start.writeRawBytes(new byte[] {1, 0, 0, 0, 0, 0, 0, 0, 0});
-                start.writeUInt32NoTag(claim.equals("names") ? Integer.MAX_VALUE : 1);
-                // One key column and no others, and an insert.
-                start.writeRawBytes(new byte[5]);
-                start.writeUInt32NoTag(
-                    claim.equals("items") ? ChangeEncoding.LIST : ChangeEncoding.TEXT);
-                start.writeUInt32NoTag(40 << 20);
-              }));
+          bytes(start -> {
+            start.writeUInt32NoTag(claim.equals("changes") ? Integer.MAX_VALUE : 1);
+            // An empty origin, and the first shape, with an empty name.
+            start.writeRawBytes(new byte[] {1, 0, 0, 0, 0, 0, 0, 0, 0});
+            start.writeUInt32NoTag(claim.equals("names") ? Integer.MAX_VALUE : 1);
+            // One key column and no others, and an insert.
+            start.writeRawBytes(new byte[5]);
+            start.writeUInt32NoTag(
+                claim.equals("items") ? ChangeEncoding.LIST : ChangeEncoding.TEXT);
+            start.writeUInt32NoTag(40 << 20);
+          }));
       for (int megabyte = 0; megabyte < 40; megabyte++) {
         out.write(new byte[1 << 20]);
       }
@@ -159,10 +156,9 @@ class MalformedBatchTest {
     byte[] message = messages(MEMORY).encode(batch);
 
     List<Batch> reported = new ArrayList<>();
-    assertThatThrownBy(
-            () ->
-                messages(MEMORY)
-                    .deliver(message, received::add, (header, refusal) -> reported.add(header)))
+    assertThatThrownBy(() ->
+            messages(MEMORY)
+                .deliver(message, received::add, (header, refusal) -> reported.add(header)))
         .hasMessageContaining("more than the 8 MB")
         .hasMessageContaining("Give the writer more memory");
     assertThat(reported)

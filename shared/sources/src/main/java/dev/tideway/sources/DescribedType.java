@@ -85,7 +85,7 @@ public abstract class DescribedType<T extends DescribedType<T>> implements Sourc
   @Override
   public Optional<Codec> codecTo(SpannerColumn column) {
     return asBytes
-        .filter(unused -> column.type() == SpannerType.BYTES)
+        .filter(_ -> column.type() == SpannerType.BYTES)
         .or(() -> SourceType.super.codecTo(column));
   }
 }

@@ -15,18 +15,17 @@ public final class KeyRanges {
   /** The key that ends the first {@code rows} rows of a range; empty unless more rows follow it. */
   public static Optional<Key> keyAfter(
       SpannerDatabase database, String table, List<String> key, KeyRange range, long rows) {
-    return database.read(
-        reads -> {
-          try (RowStream keys = reads.stream(table, key, keySet(range), rows + 1)) {
-            List<Value> last = null;
-            for (long n = 0; n < rows && (n == 0 || last != null); n++) {
-              last = keys.next();
-            }
-            return last == null || keys.next() == null
-                ? Optional.empty()
-                : Optional.of(toKey(Wire.fromProto(last)));
-          }
-        });
+    return database.read(reads -> {
+      try (RowStream keys = reads.stream(table, key, keySet(range), rows + 1)) {
+        List<Value> last = null;
+        for (long n = 0; n < rows && (n == 0 || last != null); n++) {
+          last = keys.next();
+        }
+        return last == null || keys.next() == null
+            ? Optional.empty()
+            : Optional.of(toKey(Wire.fromProto(last)));
+      }
+    });
   }
 
   /** An empty end is a prefix of every key. */
@@ -49,6 +48,6 @@ public final class KeyRanges {
   }
 
   private static List<?> toWire(Key key) {
-    return Json.read(key.parts().get(0), List.class);
+    return Json.read(key.parts().getFirst(), List.class);
   }
 }

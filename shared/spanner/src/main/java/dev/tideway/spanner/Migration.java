@@ -22,6 +22,7 @@ import dev.tideway.core.source.SourceAccess;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.StagedFiles;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -134,10 +135,9 @@ public final class Migration implements AutoCloseable {
     }
     lastMapped = targets;
     Map<String, SchemaMapping> mappings = new TreeMap<>();
-    sourceTables.forEach(
-        (shard, tables) ->
-            mappings.put(shard, mapper.map(shards.get(shard).config(), tables, targets)));
-    return mappings;
+    sourceTables.forEach((shard, tables) ->
+        mappings.put(shard, mapper.map(shards.get(shard).config(), tables, targets)));
+    return Collections.unmodifiableMap(mappings);
   }
 
   /** As they were last mapped in this process, or else as they are now. */

@@ -103,10 +103,10 @@ public final class RowStream implements AutoCloseable {
     List<Value> items = new ArrayList<>(first.getListValue().getValuesList());
     List<Value> rest = second.getListValue().getValuesList();
     if (!items.isEmpty() && !rest.isEmpty()) {
-      Value last = items.get(items.size() - 1);
+      Value last = items.getLast();
       if ((last.hasStringValue() || last.hasListValue())
-          && last.getKindCase() == rest.get(0).getKindCase()) {
-        items.set(items.size() - 1, join(last, rest.get(0)));
+          && last.getKindCase() == rest.getFirst().getKindCase()) {
+        items.set(items.size() - 1, join(last, rest.getFirst()));
         rest = rest.subList(1, rest.size());
       }
     }

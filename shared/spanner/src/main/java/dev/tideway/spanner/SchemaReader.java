@@ -73,7 +73,7 @@ public final class SchemaReader {
                 + dialect.parameter(1),
             new Query.Parameter(SpannerType.STRING, name));
     return database.read(reads -> reads.query(query)).stream()
-        .anyMatch(row -> dialect.tableName(String.valueOf(row.get(0)), name).equals(name));
+        .anyMatch(row -> dialect.tableName(String.valueOf(row.getFirst()), name).equals(name));
   }
 
   /**
@@ -154,10 +154,9 @@ public final class SchemaReader {
               key,
               references,
               secondary.stream()
-                  .filter(
-                      column ->
-                          unique.get().contains(name + " " + field(column, "index_name"))
-                              && !field(column, "ordinal_position").isEmpty())
+                  .filter(column ->
+                      unique.get().contains(name + " " + field(column, "index_name"))
+                          && !field(column, "ordinal_position").isEmpty())
                   .collect(
                       groupingBy(
                           column -> field(column, "index_name"),
@@ -236,35 +235,33 @@ public final class SchemaReader {
         keys.add(
             new ForeignKey(
                 field(row, "constraint_name"),
-                tableOf(own.get(0)),
+                tableOf(own.getFirst()),
                 own.stream().map(column -> field(column, "column_name")).toList(),
-                tableOf(referenced.get(0)),
+                tableOf(referenced.getFirst()),
                 own.stream()
-                    .map(
-                        column ->
-                            field(
-                                referenced.get(
-                                    Integer.parseInt(field(column, "position_in_unique_constraint"))
-                                        - 1),
-                                "column_name"))
+                    .map(column ->
+                        field(
+                            referenced.get(
+                                Integer.parseInt(field(column, "position_in_unique_constraint"))
+                                    - 1),
+                            "column_name"))
                     .toList(),
                 ForeignKey.rule(field(row, "delete_rule"))));
       }
     }
-    return keys;
+    return List.copyOf(keys);
   }
 
   private List<Map<String, String>> view(String name, String schemaColumn, String order) {
-    return database.read(
-        reads ->
-            reads.queryText(
-                "SELECT * FROM information_schema."
-                    + name
-                    + " WHERE "
-                    + schemaColumn
-                    + USER_SCHEMAS
-                    + " ORDER BY "
-                    + order));
+    return database.read(reads ->
+        reads.queryText(
+            "SELECT * FROM information_schema."
+                + name
+                + " WHERE "
+                + schemaColumn
+                + USER_SCHEMAS
+                + " ORDER BY "
+                + order));
   }
 
   private Map<String, List<Map<String, String>>> byTable(List<Map<String, String>> rows) {

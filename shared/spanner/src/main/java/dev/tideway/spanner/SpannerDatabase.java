@@ -83,23 +83,21 @@ public final class SpannerDatabase {
 
   private Dialect readDialect() {
     var rows =
-        read(
-            reads ->
-                reads.query(
-                    new Query(
-                        "SELECT option_value FROM information_schema.database_options WHERE option_name = 'database_dialect'")));
+        read(reads ->
+            reads.query(
+                new Query(
+                    "SELECT option_value FROM information_schema.database_options WHERE option_name = 'database_dialect'")));
     return rows.contains(List.of("POSTGRESQL")) ? Dialect.POSTGRESQL : Dialect.GOOGLE_SQL;
   }
 
   /** Spanner's own clock: no later commit gets a timestamp at or below this one. */
   public Instant now() {
-    return read(
-        reads -> {
-          RowStream rows = reads.stream(new Query("SELECT 1"));
-          rows.drain();
-          Timestamp at = rows.metadata().getTransaction().getReadTimestamp();
-          return Instant.ofEpochSecond(at.getSeconds(), at.getNanos());
-        });
+    return read(reads -> {
+      RowStream rows = reads.stream(new Query("SELECT 1"));
+      rows.drain();
+      Timestamp at = rows.metadata().getTransaction().getReadTimestamp();
+      return Instant.ofEpochSecond(at.getSeconds(), at.getNanos());
+    });
   }
 
   /** Each read sees the latest data. The work may run more than once. */
@@ -154,7 +152,7 @@ public final class SpannerDatabase {
   /** A read-write transaction that is rolled back, to see what Spanner makes of some DML. */
   @CanIgnoreReturnValue
   public <R> R rehearse(Duration limit, Function<Reads, R> work) {
-    return readWrite(limit, (reads, unused) -> work.apply(reads), false);
+    return readWrite(limit, (reads, _) -> work.apply(reads), false);
   }
 
   private <R> R readWrite(Duration limit, Work<R> work, boolean commits) {
@@ -228,20 +226,18 @@ public final class SpannerDatabase {
             .withBackoff(Duration.ofMillis(10), Duration.ofMillis(500))
             .withJitter(0.5)
             .withMaxAttempts(-1)
-            .abortOn(
-                failure ->
-                    spent.elapsed().compareTo(limit) >= 0 || Thread.currentThread().isInterrupted())
+            .abortOn(failure ->
+                spent.elapsed().compareTo(limit) >= 0 || Thread.currentThread().isInterrupted())
             .build();
     try {
       return Failsafe.with(policy)
-          .get(
-              () -> {
-                try {
-                  return attempt.apply(() -> limit.minus(spent.elapsed()));
-                } catch (ApiException e) {
-                  throw translate(e);
-                }
-              });
+          .get(() -> {
+            try {
+              return attempt.apply(() -> limit.minus(spent.elapsed()));
+            } catch (ApiException e) {
+              throw translate(e);
+            }
+          });
     } catch (FailsafeException e) {
       throw e.getCause() instanceof InterruptedException stop
           ? TidewayException.interrupted(stop)

@@ -68,7 +68,7 @@ public final class SpannerEndpoint implements AutoCloseable {
   }
 
   synchronized SpannerStub stub() {
-    return (lanes.isEmpty() ? addLane() : lanes.get(0)).stub();
+    return (lanes.isEmpty() ? addLane() : lanes.getFirst()).stub();
   }
 
   /** A connection with room for one more stream. The caller releases the permit. */
@@ -85,12 +85,11 @@ public final class SpannerEndpoint implements AutoCloseable {
 
   private Lane addLane() {
     SpannerStubSettings.Builder settings = SpannerStubSettings.newBuilder();
-    settings.applyToAllUnaryMethods(
-        method -> {
-          // Callers retry, within their own deadlines.
-          method.setRetryableCodes();
-          return null;
-        });
+    settings.applyToAllUnaryMethods(method -> {
+      // Callers retry, within their own deadlines.
+      method.setRetryableCodes();
+      return null;
+    });
     configure(settings, SpannerStubSettings.defaultGrpcTransportProviderBuilder());
     try {
       Lane lane = new Lane(settings.build().createStub(), new Semaphore(STREAMS_PER_CONNECTION));

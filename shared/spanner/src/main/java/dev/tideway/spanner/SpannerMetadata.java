@@ -91,7 +91,7 @@ public final class SpannerMetadata implements MetadataStore {
         for (List<@Nullable Object> row :
             reads.read(TABLE, List.of("scope", "name", "json"), withFormat)) {
           String json = String.valueOf(row.get(2));
-          if (FORMATS.equals(row.get(0))) {
+          if (FORMATS.equals(row.getFirst())) {
             NewerFormatException.refuse(
                 "The state of " + shelf.job() + " in the metadata database",
                 Json.read(json, Long.class),

@@ -2,7 +2,6 @@ package dev.tideway.spanner;
 
 import com.google.api.gax.rpc.StatusCode;
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Ints;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.spanner.stream.Row;
@@ -58,14 +57,11 @@ public final class SpannerVersions implements Versions {
     Function<Row, List<?>> keyOf =
         row -> Wire.normalize(keyColumns, row.only(table.key()).values());
     return like(time, table, keys)
-        .map(
-            found -> {
-              Map<List<?>, Row> byKey = new HashMap<>();
-              found.forEach(row -> byKey.put(keyOf.apply(row), row));
-              return keys.stream()
-                  .map(key -> byKey.getOrDefault(keyOf.apply(key), Row.EMPTY))
-                  .toList();
-            });
+        .map(found -> {
+          Map<List<?>, Row> byKey = new HashMap<>();
+          found.forEach(row -> byKey.put(keyOf.apply(row), row));
+          return keys.stream().map(key -> byKey.getOrDefault(keyOf.apply(key), Row.EMPTY)).toList();
+        });
   }
 
   @Override
@@ -75,8 +71,7 @@ public final class SpannerVersions implements Versions {
     try {
       for (List<Row> some :
           Lists.partition(
-              patterns,
-              Ints.constrainToRange(MAX_CONDITIONS / Math.max(1, widest), 1, MAX_ROWS_PER_QUERY))) {
+              patterns, Math.clamp(MAX_CONDITIONS / Math.max(1, widest), 1, MAX_ROWS_PER_QUERY))) {
         found.addAll(spanner.readAt(time, reads -> reads.queryRows(query(table, some))));
       }
     } catch (SpannerException e) {

@@ -38,16 +38,12 @@ public final class Wire {
 
   static Value valueOf(@Nullable Object wire) {
     Value.Builder value = Value.newBuilder();
-    if (wire == null) {
-      value.setNullValue(NullValue.NULL_VALUE);
-    } else if (wire instanceof String text) {
-      value.setStringValue(text);
-    } else if (wire instanceof Double number) {
-      value.setNumberValue(number);
-    } else if (wire instanceof Boolean bool) {
-      value.setBoolValue(bool);
-    } else {
-      value.setListValue(toProto((List<?>) wire));
+    switch (wire) {
+      case String text -> value.setStringValue(text);
+      case Double number -> value.setNumberValue(number);
+      case Boolean bool -> value.setBoolValue(bool);
+      case null -> value.setNullValue(NullValue.NULL_VALUE);
+      default -> value.setListValue(toProto((List<?>) wire));
     }
     return value.build();
   }

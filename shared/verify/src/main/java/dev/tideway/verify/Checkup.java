@@ -107,11 +107,10 @@ public final class Checkup {
 
   private void check(String name, Consumer<Findings> check) {
     Findings findings = new Findings();
-    findings.attempt(
-        () -> {
-          check.accept(findings);
-          return name;
-        });
+    findings.attempt(() -> {
+      check.accept(findings);
+      return name;
+    });
     findings
         .problems()
         .forEach(message -> found.putIfAbsent(message, new Finding(name, true, message)));
@@ -138,35 +137,32 @@ public final class Checkup {
         mapping ->
             mapping.tables().stream()
                 .map(TableMapping::source)
-                .flatMap(
-                    table ->
-                        Stream.concat(
-                            Stream.of(table.name() + " with key " + table.key()),
-                            table.columns().stream()
-                                .map(
-                                    column ->
-                                        table.name()
-                                            + "."
-                                            + column.name()
-                                            + " "
-                                            + column.typeName()
-                                            + (column.nullable() ? "" : " NOT NULL"))))
+                .flatMap(table ->
+                    Stream.concat(
+                        Stream.of(table.name() + " with key " + table.key()),
+                        table.columns().stream()
+                            .map(column ->
+                                table.name()
+                                    + "."
+                                    + column.name()
+                                    + " "
+                                    + column.typeName()
+                                    + (column.nullable() ? "" : " NOT NULL"))))
                 .collect(Collectors.toCollection(TreeSet::new));
     Map.Entry<String, SchemaMapping> first = mappings.entrySet().iterator().next();
     Set<String> usual = facts.apply(first.getValue());
-    mappings.forEach(
-        (shard, mapping) -> {
-          Set<String> own = facts.apply(mapping);
-          if (!own.equals(usual)) {
-            findings.warn(
-                "Shard %s differs from shard %s. Only it has: %s. It lacks: %s. Alter them to agree."
-                    .formatted(
-                        shard,
-                        first.getKey(),
-                        some(Sets.difference(own, usual)),
-                        some(Sets.difference(usual, own))));
-          }
-        });
+    mappings.forEach((shard, mapping) -> {
+      Set<String> own = facts.apply(mapping);
+      if (!own.equals(usual)) {
+        findings.warn(
+            "Shard %s differs from shard %s. Only it has: %s. It lacks: %s. Alter them to agree."
+                .formatted(
+                    shard,
+                    first.getKey(),
+                    some(Sets.difference(own, usual)),
+                    some(Sets.difference(usual, own))));
+      }
+    });
   }
 
   private static void checkTriggers(List<TableMapping> tables, Findings findings) {
@@ -193,25 +189,24 @@ public final class Checkup {
     reachable.releaseIdle();
     Multimaps.index(reachable.all(), source -> source.config().server())
         .asMap()
-        .forEach(
-            (server, shards) -> {
-              // The connection that asks is one of those that a job would use.
-              long free = shards.iterator().next().freeConnections() + 1;
-              int forCopy = ConnectionLimits.forCopy(migration.settings()).perServer();
-              long forReplication =
-                  (long) shards.size()
-                      * ConnectionLimits.forReplication(migration.settings(), 1).perShard();
-              if (forCopy > free) {
-                findings.warn(
-                    "A copy may open %d connections to %s, which has %d free. Lower maxConnections, or raise the server's limit."
-                        .formatted(forCopy, server, free));
-              }
-              if (forReplication > free) {
-                findings.warn(
-                    "Replication may open %d connections to %s, which has %d free. Lower maxShardConnections, or raise the server's limit."
-                        .formatted(forReplication, server, free));
-              }
-            });
+        .forEach((server, shards) -> {
+          // The connection that asks is one of those that a job would use.
+          long free = shards.iterator().next().freeConnections() + 1;
+          int forCopy = ConnectionLimits.forCopy(migration.settings()).perServer();
+          long forReplication =
+              (long) shards.size()
+                  * ConnectionLimits.forReplication(migration.settings(), 1).perShard();
+          if (forCopy > free) {
+            findings.warn(
+                "A copy may open %d connections to %s, which has %d free. Lower maxConnections, or raise the server's limit."
+                    .formatted(forCopy, server, free));
+          }
+          if (forReplication > free) {
+            findings.warn(
+                "Replication may open %d connections to %s, which has %d free. Lower maxShardConnections, or raise the server's limit."
+                    .formatted(forReplication, server, free));
+          }
+        });
   }
 
   private static String some(Collection<String> items) {

@@ -39,10 +39,9 @@ public final class Cutover {
     CopyPreflight checked = new CopyPreflight(migration);
     new Cutover(migration)
         .objectionTo(checked)
-        .ifPresent(
-            why -> {
-              throw new PreflightException(why);
-            });
+        .ifPresent(why -> {
+          throw new PreflightException(why);
+        });
     return checked;
   }
 
@@ -51,12 +50,11 @@ public final class Cutover {
     return epoch
         // Asked of an insert-only run too, which may be resumed as a plain one.
         .filter(own -> copy.mayOverwrite(own.madeAt()))
-        .filter(unused -> !migration.settings().get(CopySettings.INSERT_ONLY))
+        .filter(_ -> !migration.settings().get(CopySettings.INSERT_ONLY))
         .flatMap(this::whySpannerIsNewer)
-        .map(
-            why ->
-                "A copy would overwrite newer rows in Spanner, as %s. Give --%s, or name only empty tables with --tables. If the source is the truth again, first end this replication with cutback --seal or replicate --restart."
-                    .formatted(why, CopySettings.INSERT_ONLY.name()));
+        .map(why ->
+            "A copy would overwrite newer rows in Spanner, as %s. Give --%s, or name only empty tables with --tables. If the source is the truth again, first end this replication with cutback --seal or replicate --restart."
+                .formatted(why, CopySettings.INSERT_ONLY.name()));
   }
 
   private Optional<String> whySpannerIsNewer(Epoch own) {

@@ -124,11 +124,10 @@ public record Difference(
               + " differs: "
               + columns.stream()
                   .limit(5)
-                  .map(
-                      column ->
-                          "%s is %s in the source and %s in Spanner"
-                              .formatted(
-                                  column.name(), shown(column.source()), shown(column.spanner())))
+                  .map(column ->
+                      "%s is %s in the source and %s in Spanner"
+                          .formatted(
+                              column.name(), shown(column.source()), shown(column.spanner())))
                   .collect(joining("; "));
     };
   }

@@ -130,14 +130,10 @@ public final class Repair {
     return differences -> {
       List<Letter> letters =
           differences.stream()
-              .map(
-                  each ->
-                      Letter.of(
-                          ChangeReplay.letterFor(
-                              tableOf(each),
-                              each.shard(),
-                              row(each.source()),
-                              row(each.spanner()))))
+              .map(each ->
+                  Letter.of(
+                      ChangeReplay.letterFor(
+                          tableOf(each), each.shard(), row(each.source()), row(each.spanner()))))
               .toList();
       replay.retry(letters);
       Predicate<Letter> failed = letter -> letter.outcome().compareTo(Letter.Outcome.APPLIED) > 0;

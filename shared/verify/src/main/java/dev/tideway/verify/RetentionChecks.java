@@ -24,11 +24,10 @@ final class RetentionChecks {
         .settings()
         .find(ReplicateSettings.CHANGE_STREAM)
         .flatMap(name -> StreamDefinition.read(spanner, name))
-        .ifPresent(
-            stream -> {
-              checkChanges(stream, spanner.dialect(), findings);
-              checkVersions(spanner, migration.settings().get(Catalog.DATABASE), findings);
-            });
+        .ifPresent(stream -> {
+          checkChanges(stream, spanner.dialect(), findings);
+          checkVersions(spanner, migration.settings().get(Catalog.DATABASE), findings);
+        });
   }
 
   private static void checkChanges(StreamDefinition stream, Dialect dialect, Findings findings) {
@@ -50,7 +49,7 @@ final class RetentionChecks {
             "SELECT option_value FROM information_schema.database_options WHERE option_name = 'version_retention_period'");
     String period =
         spanner.read(reads -> reads.query(option)).stream()
-            .map(row -> String.valueOf(row.get(0)))
+            .map(row -> String.valueOf(row.getFirst()))
             .findFirst()
             .orElse(DEFAULT_VERSIONS);
     if (duration(period).compareTo(ADVISED_VERSIONS) < 0) {

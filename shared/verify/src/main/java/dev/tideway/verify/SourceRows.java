@@ -54,7 +54,7 @@ final class SourceRows {
                 first.filtered(),
                 found),
             found);
-        if (!assignment.reached(cursor.keyOf(rows.get(rows.size() - 1)))) {
+        if (!assignment.reached(cursor.keyOf(rows.getLast()))) {
           return;
         }
       }

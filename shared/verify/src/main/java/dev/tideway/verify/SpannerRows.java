@@ -53,15 +53,14 @@ final class SpannerRows {
   private TableSides sidesOn(String shard) {
     return sides.computeIfAbsent(
         shard,
-        unused -> {
+        _ -> {
           TableMapping whole = assignment.tableOn(shard);
           List<ColumnMapping> keys =
               whole.columns().stream()
-                  .filter(
-                      column ->
-                          table.key().contains(column.spanner().name())
-                              || whole.source().key().contains(column.source().name())
-                              || whole.isShardColumn(column.spanner()))
+                  .filter(column ->
+                      table.key().contains(column.spanner().name())
+                          || whole.source().key().contains(column.source().name())
+                          || whole.isShardColumn(column.spanner()))
                   .toList();
           return new TableSides(
               migration,
@@ -77,19 +76,17 @@ final class SpannerRows {
         migration.fetcher().isPresent()
             ? any.storedColumns
             : any.storedColumns.stream()
-                .filter(
-                    name ->
-                        any.mapping.bySpannerName(name).isPresent()
-                            || any.mapping.isShardColumn(table.column(name)))
+                .filter(name ->
+                    any.mapping.bySpannerName(name).isPresent()
+                        || any.mapping.isShardColumn(table.column(name)))
                 .toList();
     KeyRange rest =
-        assignment.cut(
-            (range, rows) ->
-                KeyRanges.keyAfter(migration.spanner(), table.name(), table.key(), range, rows));
+        assignment.cut((range, rows) ->
+            KeyRanges.keyAfter(migration.spanner(), table.name(), table.key(), range, rows));
     for (List<Row> page = page(rest, columns); !page.isEmpty(); page = page(rest, columns)) {
       List<Difference> found = extras(page);
       assignment.record(Difference.count(0, page.size() - found.size(), found), found);
-      Key last = KeyRanges.toKey(page.get(page.size() - 1).only(table.key()).values());
+      Key last = KeyRanges.toKey(page.getLast().only(table.key()).values());
       if (!assignment.reached(last)) {
         return;
       }
@@ -115,18 +112,16 @@ final class SpannerRows {
       if (choice.fate() != Change.Fate.SKIP) {
         byShard
             .computeIfAbsent(
-                Optional.of(choice.shard()).filter(unused -> choice.isShard()),
-                unused -> new ArrayList<>())
+                Optional.of(choice.shard()).filter(_ -> choice.isShard()), _ -> new ArrayList<>())
             .add(row);
       }
     }
-    byShard.forEach(
-        (shard, rows) ->
-            (shard.isEmpty()
-                    ? whole(rows, migration.spanner().now())
-                    : confirmedAbsent(sidesOn(shard.get()), rows))
-                .forEach(row -> found.add(Difference.extra(table, shard.orElse(""), row))));
-    return found;
+    byShard.forEach((shard, rows) ->
+        (shard.isEmpty()
+                ? whole(rows, migration.spanner().now())
+                : confirmedAbsent(sidesOn(shard.get()), rows))
+            .forEach(row -> found.add(Difference.extra(table, shard.orElse(""), row))));
+    return List.copyOf(found);
   }
 
   private List<Row> confirmedAbsent(TableSides shard, List<Row> rows) {
@@ -177,11 +172,10 @@ final class SpannerRows {
     }
     return rows.stream()
         .filter(row -> !present.contains(shard.keyOf(row)))
-        .filter(
-            row ->
-                sourceKey(keyColumns, row)
-                    .filter(key -> unfit.contains(RowKey.of(key, key.length)))
-                    .isEmpty())
+        .filter(row ->
+            sourceKey(keyColumns, row)
+                .filter(key -> unfit.contains(RowKey.of(key, key.length)))
+                .isEmpty())
         .toList();
   }
 
@@ -201,17 +195,16 @@ final class SpannerRows {
   private List<Row> page(KeyRange range, List<String> columns) {
     return migration
         .spanner()
-        .read(
-            reads -> {
-              try (RowStream rows =
-                  reads.stream(table.name(), columns, KeyRanges.keySet(range), Pages.MAX_ROWS)) {
-                return Pages.<Row>next(
-                    () -> {
-                      var values = rows.next();
-                      return values == null ? null : new Row(columns, Wire.fromProto(values));
-                    },
-                    row -> Sizes.of(row.values()));
-              }
-            });
+        .read(reads -> {
+          try (RowStream rows =
+              reads.stream(table.name(), columns, KeyRanges.keySet(range), Pages.MAX_ROWS)) {
+            return Pages.<Row>next(
+                () -> {
+                  var values = rows.next();
+                  return values == null ? null : new Row(columns, Wire.fromProto(values));
+                },
+                row -> Sizes.of(row.values()));
+          }
+        });
   }
 }

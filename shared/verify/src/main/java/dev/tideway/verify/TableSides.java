@@ -73,13 +73,12 @@ final class TableSides {
   Optional<Row> expected(RowCursor cursor, @Nullable Object[] values) throws ValueException {
     return converter
         .convert(values, cursor::keyOf)
-        .map(
-            row ->
-                new Row(
-                    names.computeIfAbsent(
-                        row.shape(),
-                        shape -> shape.columns().stream().map(SpannerColumn::name).toList()),
-                    Arrays.asList(row.wire())));
+        .map(row ->
+            new Row(
+                names.computeIfAbsent(
+                    row.shape(),
+                    shape -> shape.columns().stream().map(SpannerColumn::name).toList()),
+                Arrays.asList(row.wire())));
   }
 
   @Nullable Object[] sourceKeyOf(@Nullable Object[] values) {

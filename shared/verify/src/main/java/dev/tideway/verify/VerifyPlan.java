@@ -37,41 +37,38 @@ public record VerifyPlan(Migration migration, List<Step> steps, List<String> war
     TableSelection selection =
         new TableSelection(migration.settings(), mappings.values(), findings);
     List<Step> steps = new ArrayList<>();
-    selection.selected.forEach(
-        (name, table) -> {
-          Map<String, TableMapping> onShards = new TreeMap<>();
-          mappings.forEach(
-              (shard, mapping) ->
-                  mapping
-                      .bySpannerName(name)
-                      .ifPresentOrElse(
-                          own -> onShards.put(shard, own),
-                          () ->
-                              findings.problem(
-                                  "Table %s is missing from %s. Leave it out with --tables."
-                                      .formatted(name, migration.shards().get(shard).config()))));
-          onShards.values().forEach(own -> own.problems().forEach(findings::problem));
-          long rows =
-              onShards.values().stream().mapToLong(own -> own.source().estimatedRows()).sum();
-          String signature =
-              Names.fingerprint(
-                  List.of(
-                      table.source().key().toString(),
-                      table.spanner().toString(),
-                      migration
-                          .settings()
-                          .without(Catalog.RESTART)
-                          .withoutSecrets()
-                          .asMap()
-                          .toString()));
-          if (onShards.entrySet().stream()
-              .allMatch(own -> canBeLookedUp(migration, own.getKey(), own.getValue()))) {
-            steps.add(Step.reading(name, Step.Pass.SOURCE_ROWS, rows / mappings.size(), signature));
-            steps.add(Step.reading(name, Step.Pass.SPANNER_ROWS, rows, signature));
-          } else {
-            steps.add(Step.reading(name, Step.Pass.WHOLE_TABLE, rows, signature));
-          }
-        });
+    selection.selected.forEach((name, table) -> {
+      Map<String, TableMapping> onShards = new TreeMap<>();
+      mappings.forEach((shard, mapping) ->
+          mapping
+              .bySpannerName(name)
+              .ifPresentOrElse(
+                  own -> onShards.put(shard, own),
+                  () ->
+                      findings.problem(
+                          "Table %s is missing from %s. Leave it out with --tables."
+                              .formatted(name, migration.shards().get(shard).config()))));
+      onShards.values().forEach(own -> own.problems().forEach(findings::problem));
+      long rows = onShards.values().stream().mapToLong(own -> own.source().estimatedRows()).sum();
+      String signature =
+          Names.fingerprint(
+              List.of(
+                  table.source().key().toString(),
+                  table.spanner().toString(),
+                  migration
+                      .settings()
+                      .without(Catalog.RESTART)
+                      .withoutSecrets()
+                      .asMap()
+                      .toString()));
+      if (onShards.entrySet().stream()
+          .allMatch(own -> canBeLookedUp(migration, own.getKey(), own.getValue()))) {
+        steps.add(Step.reading(name, Step.Pass.SOURCE_ROWS, rows / mappings.size(), signature));
+        steps.add(Step.reading(name, Step.Pass.SPANNER_ROWS, rows, signature));
+      } else {
+        steps.add(Step.reading(name, Step.Pass.WHOLE_TABLE, rows, signature));
+      }
+    });
     findings.refuseIfAnyProblem();
     return new VerifyPlan(migration, steps, selection.warnings());
   }
@@ -84,16 +81,14 @@ public record VerifyPlan(Migration migration, List<Step> steps, List<String> war
         !table.source().key().isEmpty()
             && table.syntheticKey().isEmpty()
             && table.source().key().stream()
-                .allMatch(
-                    part ->
-                        table
-                            .bySourceName(part)
-                            .filter(
-                                column ->
-                                    column.keepsValuesApart()
-                                        && !mayBeRespelled(column)
-                                        && !column.spanner().generated())
-                            .isPresent())
+                .allMatch(part ->
+                    table
+                        .bySourceName(part)
+                        .filter(column ->
+                            column.keepsValuesApart()
+                                && !mayBeRespelled(column)
+                                && !column.spanner().generated())
+                        .isPresent())
             && converter
                 .usualShape()
                 .columns()

@@ -56,12 +56,11 @@ public record VerifyReport(
   public Stream<List<Difference>> read(Migration migration) {
     return new CopyFiles(migration.settings(), migration.files())
         .differences(run).stream()
-            .map(
-                path ->
-                    new String(migration.files().require(path, Integer.MAX_VALUE - 8), UTF_8)
-                        .lines()
-                        .map(line -> Json.read(line, Difference.class))
-                        .toList());
+            .map(path ->
+                new String(migration.files().require(path, Integer.MAX_VALUE - 8), UTF_8)
+                    .lines()
+                    .map(line -> Json.read(line, Difference.class))
+                    .toList());
   }
 
   public static String directory(Migration migration) {

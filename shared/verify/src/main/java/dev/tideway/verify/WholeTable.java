@@ -63,7 +63,7 @@ final class WholeTable {
     this.chooser = chooser;
     this.clock = clock;
     this.shards = shards;
-    this.table = shards.get(0).table;
+    this.table = shards.getFirst().table;
   }
 
   void compare(Assignment assignment) {
@@ -71,9 +71,8 @@ final class WholeTable {
     if (chooser.lacksShardColumn(table)) {
       results.add(compare(shards, migration.spanner().now()));
     } else {
-      shards.forEach(
-          shard ->
-              results.add(clock.whileStill(shard.source, time -> compare(List.of(shard), time))));
+      shards.forEach(shard ->
+          results.add(clock.whileStill(shard.source, time -> compare(List.of(shard), time))));
       List<Difference> homeless = new ArrayList<>();
       scan(
           Optional.empty(),
@@ -87,15 +86,14 @@ final class WholeTable {
           });
       results.add(new Result(0, homeless));
     }
-    results.forEach(
-        result ->
-            assignment.record(
-                Difference.count(result.equal(), 0, result.differences()), result.differences()));
+    results.forEach(result ->
+        assignment.record(
+            Difference.count(result.equal(), 0, result.differences()), result.differences()));
     assignment.complete();
   }
 
   private Result compare(List<TableSides> group, Instant time) {
-    TableSides first = group.get(0);
+    TableSides first = group.getFirst();
     // A transformer may fill further columns, so those are known only once its rows have been seen.
     Set<String> compared = new TreeSet<>();
     long[] sums = new long[BUCKETS];
@@ -217,10 +215,10 @@ final class WholeTable {
   }
 
   private void readSpanner(List<TableSides> group, Instant time, Consumer<Row> sink) {
-    TableSides first = group.get(0);
+    TableSides first = group.getFirst();
     boolean byColumn = shards.size() > 1 && group.size() == 1 && migration.fetcher().isEmpty();
     scan(
-        Optional.of(first.shard).filter(unused -> byColumn),
+        Optional.of(first.shard).filter(_ -> byColumn),
         time,
         row -> {
           if (first.belongsHere(row)) {
@@ -235,7 +233,7 @@ final class WholeTable {
    */
   private void scan(Optional<String> shard, Instant time, Consumer<Row> sink) {
     Dialect dialect = migration.spanner().dialect();
-    List<String> columns = shards.get(0).storedColumns;
+    List<String> columns = shards.getFirst().storedColumns;
     String sql =
         "SELECT "
             + columns.stream().map(dialect::quote).collect(joining(", "))
@@ -247,7 +245,7 @@ final class WholeTable {
             : new Query(
                 sql
                     + " WHERE "
-                    + dialect.quote(shards.get(0).mapping.shardColumn().orElseThrow().name())
+                    + dialect.quote(shards.getFirst().mapping.shardColumn().orElseThrow().name())
                     + " = "
                     + dialect.parameter(1),
                 new Query.Parameter(SpannerType.STRING, shard.get()));

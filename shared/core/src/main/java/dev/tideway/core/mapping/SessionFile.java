@@ -55,20 +55,19 @@ record SessionFile(
     Map<String, Renames> columns = new HashMap<>();
     Map<String, String> shardColumns = new HashMap<>();
     Map<String, String> syntheticKeys = new HashMap<>();
-    spanner.forEach(
-        (id, table) -> {
-          Map<String, String> names = table.columns();
-          Optional.ofNullable(source.get(id))
-              .ifPresent(own -> columns.put(own.name(), pair(own.columns(), names)));
-          Optional.ofNullable(table.shardIdColumn())
-              .map(names::get)
-              .ifPresent(column -> shardColumns.put(table.name(), column));
-          Optional.ofNullable(file.syntheticPKeys())
-              .map(keys -> keys.get(id))
-              .map(SyntheticKey::colId)
-              .map(names::get)
-              .ifPresent(column -> syntheticKeys.put(table.name(), column));
-        });
+    spanner.forEach((id, table) -> {
+      Map<String, String> names = table.columns();
+      Optional.ofNullable(source.get(id))
+          .ifPresent(own -> columns.put(own.name(), pair(own.columns(), names)));
+      Optional.ofNullable(table.shardIdColumn())
+          .map(names::get)
+          .ifPresent(column -> shardColumns.put(table.name(), column));
+      Optional.ofNullable(file.syntheticPKeys())
+          .map(keys -> keys.get(id))
+          .map(SyntheticKey::colId)
+          .map(names::get)
+          .ifPresent(column -> syntheticKeys.put(table.name(), column));
+    });
     return new NameRules(
         pair(Maps.transformValues(source, Table::name), Maps.transformValues(spanner, Table::name)),
         columns,
@@ -79,11 +78,10 @@ record SessionFile(
 
   private static Renames pair(Map<String, String> source, Map<String, String> spanner) {
     Renames names = new Renames(new TreeMap<>(), new HashSet<>(), new HashSet<>());
-    source.forEach(
-        (id, name) ->
-            Optional.ofNullable(spanner.get(id))
-                .ifPresentOrElse(
-                    other -> names.renamed().put(name, other), () -> names.dropped().add(name)));
+    source.forEach((id, name) ->
+        Optional.ofNullable(spanner.get(id))
+            .ifPresentOrElse(
+                other -> names.renamed().put(name, other), () -> names.dropped().add(name)));
     names.added().addAll(Maps.filterKeys(spanner, id -> !source.containsKey(id)).values());
     return names;
   }

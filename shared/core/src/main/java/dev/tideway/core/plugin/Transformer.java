@@ -78,10 +78,9 @@ public final class Transformer {
       String spannerTable, Map<String, @Nullable Object> row, String shard, String event)
       throws ValueException {
     // The reverse template's name for a lone shard that has no id.
-    return overlay(
-        () ->
-            plugin.toSourceRow(
-                request(spannerTable, row, shard.isEmpty() ? "single_shard" : shard, event)));
+    return overlay(() ->
+        plugin.toSourceRow(
+            request(spannerTable, row, shard.isEmpty() ? "single_shard" : shard, event)));
   }
 
   /**
@@ -90,14 +89,13 @@ public final class Transformer {
    */
   public Optional<Map<String, @Nullable Object>> mendRefused(
       String spannerTable, Map<String, @Nullable Object> row, String shard) throws ValueException {
-    return overlay(
-        () -> {
-          try {
-            return plugin.transformFailedSpannerMutation(request(spannerTable, row, shard, INSERT));
-          } catch (AbstractMethodError absent) {
-            return new MigrationTransformationResponse(null, false);
-          }
-        });
+    return overlay(() -> {
+      try {
+        return plugin.transformFailedSpannerMutation(request(spannerTable, row, shard, INSERT));
+      } catch (AbstractMethodError absent) {
+        return new MigrationTransformationResponse(null, false);
+      }
+    });
   }
 
   /** The plug-in may change its copy of the row. */

@@ -48,7 +48,9 @@ public record LetterGroup(String folder, String table, long count, String cause,
     }
     return groups.values().stream()
         .sorted(
-            Comparator.comparing(LetterGroup::count).reversed().thenComparing(LetterGroup::cause))
+            Comparator.comparingLong(LetterGroup::count)
+                .reversed()
+                .thenComparing(LetterGroup::cause))
         .toList();
   }
 

@@ -108,7 +108,7 @@ public final class Replay {
         groups.add(new ArrayList<>());
         letters = file.waiting() + file.rejected();
       }
-      groups.get(groups.size() - 1).add(path);
+      groups.getLast().add(path);
     }
     groups.stream()
         .filter(group -> group.size() > 1)
@@ -126,11 +126,10 @@ public final class Replay {
         replayer.retry(letters);
         opened
             .values()
-            .forEach(
-                file ->
-                    file.move(
-                        file.with(Letter.Outcome.FILTERED).stream().filter(own).toList(),
-                        replayer.filteredDirectory()));
+            .forEach(file ->
+                file.move(
+                    file.with(Letter.Outcome.FILTERED).stream().filter(own).toList(),
+                    replayer.filteredDirectory()));
       }
     }
     opened.forEach(this::settle);
@@ -155,15 +154,14 @@ public final class Replay {
         Stream.of(Letter.Outcome.UNTRIED, Letter.Outcome.REJECTED, Letter.Outcome.WAITING)
             .flatMap(outcome -> file.with(outcome).stream())
             .limit(left.size() <= MAX_LISTED ? MAX_LISTED : 1)
-            .map(
-                letter ->
-                    "%s, line %d: %s"
-                        .formatted(
-                            path,
-                            letter.lineNumber(),
-                            letter.outcome() == Letter.Outcome.UNTRIED
-                                ? letter.whyUnreadable()
-                                : Ascii.truncate(letter.cause(), 300, "...")))
+            .map(letter ->
+                "%s, line %d: %s"
+                    .formatted(
+                        path,
+                        letter.lineNumber(),
+                        letter.outcome() == Letter.Outcome.UNTRIED
+                            ? letter.whyUnreadable()
+                            : Ascii.truncate(letter.cause(), 300, "...")))
             .toList();
     left.put(
         path,

@@ -80,9 +80,8 @@ public final class ToSpanner {
             columns,
             table
                 .shardColumn()
-                .filter(
-                    column ->
-                        !shard.isEmpty() && !column.generated() && !columns.contains(column)));
+                .filter(column ->
+                    !shard.isEmpty() && !column.generated() && !columns.contains(column)));
     usual = new SpannerRow.Shape(List.copyOf(columns), false);
     shapes.put(usual, usual);
     spannerColumns = new NameMatcher<>(table.spanner().columns(), SpannerColumn::name);
@@ -193,11 +192,10 @@ public final class ToSpanner {
       SpannerColumn column =
           spannerColumns
               .find(String.valueOf(entry.getKey()))
-              .orElseThrow(
-                  () ->
-                      new ValueException(
-                          "The transformer returned %s, which is no column of Spanner's %s"
-                              .formatted(entry.getKey(), table.spanner().name())));
+              .orElseThrow(() ->
+                  new ValueException(
+                      "The transformer returned %s, which is no column of Spanner's %s"
+                          .formatted(entry.getKey(), table.spanner().name())));
       if (!unchanged.test(column, entry.getValue())) {
         try {
           overlay.put(column, CopyValues.toWire(column, entry.getValue(), rules.rounds()));

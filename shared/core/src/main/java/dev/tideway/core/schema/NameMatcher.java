@@ -19,13 +19,13 @@ public final class NameMatcher<T> {
     for (T candidate : candidates) {
       String name = nameOf.apply(candidate);
       exact.put(name, candidate);
-      folded.computeIfAbsent(fold(name), unused -> new ArrayList<>()).add(candidate);
+      folded.computeIfAbsent(fold(name), _ -> new ArrayList<>()).add(candidate);
     }
   }
 
   public Optional<T> find(String name) {
     List<T> alike = alike(name);
-    return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.ofNullable(exact.get(name));
+    return alike.size() == 1 ? Optional.of(alike.getFirst()) : Optional.ofNullable(exact.get(name));
   }
 
   /** Whether several candidates differ from the name only in letter case, and none is exact. */

@@ -52,11 +52,10 @@ final class Pairing {
         name -> sources.find(name).or(() -> sources.find(alias.apply(name)));
     renames
         .renamed()
-        .forEach(
-            (from, to) ->
-                inSource
-                    .apply(from)
-                    .ifPresentOrElse(name -> rename(name, to, targets), () -> unknown.add(from)));
+        .forEach((from, to) ->
+            inSource
+                .apply(from)
+                .ifPresentOrElse(name -> rename(name, to, targets), () -> unknown.add(from)));
     for (String name : renames.dropped()) {
       inSource
           .apply(name)
@@ -69,16 +68,14 @@ final class Pairing {
     pairBySpelling(free, name -> name);
     pairBySpelling(free, alias);
     SpannerNames.assign(legalNames)
-        .forEach(
-            (name, assigned) ->
-                targets
-                    .find(assigned)
-                    .filter(
-                        target ->
-                            !reserved.contains(target)
-                                && !sourceOf.containsKey(target)
-                                && undecided.remove(name))
-                    .ifPresent(target -> sourceOf.put(target, name)));
+        .forEach((name, assigned) ->
+            targets
+                .find(assigned)
+                .filter(target ->
+                    !reserved.contains(target)
+                        && !sourceOf.containsKey(target)
+                        && undecided.remove(name))
+                .ifPresent(target -> sourceOf.put(target, name)));
     undecided.forEach(name -> leftOut.put(name, "it is missing from Spanner"));
   }
 

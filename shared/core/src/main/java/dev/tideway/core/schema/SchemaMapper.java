@@ -89,9 +89,8 @@ public final class SchemaMapper {
         Stream.concat(
                 pairing.unknown.stream(),
                 names.columns().keySet().stream()
-                    .filter(
-                        name ->
-                            known.find(name).or(() -> known.find(atHome.apply(name))).isEmpty()))
+                    .filter(name ->
+                        known.find(name).or(() -> known.find(atHome.apply(name))).isEmpty()))
             .distinct()
             .sorted()
             .toList();
@@ -120,32 +119,28 @@ public final class SchemaMapper {
     if (!source.concealment().isEmpty()) {
       problems.add("Source table " + source.name() + " " + source.concealment() + ".");
     }
-    pairing.dangling.forEach(
-        (from, to) ->
-            problems.add(
-                "%s.%s is mapped to %s, which Spanner's %s lacks. Add the column, or correct the mapping."
-                    .formatted(source.name(), from, to, spanner.name())));
+    pairing.dangling.forEach((from, to) ->
+        problems.add(
+            "%s.%s is mapped to %s, which Spanner's %s lacks. Add the column, or correct the mapping."
+                .formatted(source.name(), from, to, spanner.name())));
     List<ColumnMapping> columns =
         spanner.columns().stream()
             .filter(column -> pairing.sourceOf.containsKey(column.name()))
-            .map(
-                column ->
-                    values.pair(
-                        source.column(requireNonNull(pairing.sourceOf.get(column.name()))), column))
+            .map(column ->
+                values.pair(
+                    source.column(requireNonNull(pairing.sourceOf.get(column.name()))), column))
             .toList();
     Optional<SpannerColumn> shardColumn = shardColumnOf(spanner);
     shardColumn
         .filter(column -> column.type() != SpannerType.STRING)
-        .ifPresent(
-            column ->
-                problems.add(
-                    "%s.%s is %s, but holds shard ids. Make it a STRING."
-                        .formatted(spanner.name(), column.name(), column.typeName())));
+        .ifPresent(column ->
+            problems.add(
+                "%s.%s is %s, but holds shard ids. Make it a STRING."
+                    .formatted(spanner.name(), column.name(), column.typeName())));
     Optional<SpannerColumn> synthetic =
         spanner.columns().stream()
-            .filter(
-                column ->
-                    !pairing.sourceOf.containsKey(column.name()) && isSynthetic(spanner, column))
+            .filter(column ->
+                !pairing.sourceOf.containsKey(column.name()) && isSynthetic(spanner, column))
             .findFirst();
     return new TableMapping(
         source,

@@ -43,10 +43,9 @@ public final class SpannerNames {
     Multiset<String> uses =
         HashMultiset.create(Collections2.transform(legalNames.values(), Ascii::toLowerCase));
     Map<String, String> assigned = new LinkedHashMap<>();
-    legalNames.forEach(
-        (name, legal) ->
-            assigned.put(
-                name, uses.count(Ascii.toLowerCase(legal)) > 1 ? distinct(name, legal) : legal));
+    legalNames.forEach((name, legal) ->
+        assigned.put(
+            name, uses.count(Ascii.toLowerCase(legal)) > 1 ? distinct(name, legal) : legal));
     return assigned;
   }
 }

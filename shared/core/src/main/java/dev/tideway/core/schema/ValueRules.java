@@ -76,10 +76,9 @@ public record ValueRules(ZoneId zone, boolean rounds) {
   private Optional<Codec> codec(SourceType type, SpannerColumn target) {
     if (target.type() == SpannerType.ARRAY) {
       return type.elements()
-          .flatMap(
-              elements ->
-                  codec(elements.type(), target.elementColumn())
-                      .map(each -> elements.asList().then(each.forEachElement())));
+          .flatMap(elements ->
+              codec(elements.type(), target.elementColumn())
+                  .map(each -> elements.asList().then(each.forEachElement())));
     }
     Optional<Codec> codec = type.codecTo(target);
     if (type.isWallClock() && !zone.equals(ZoneOffset.UTC) && target.type() != SpannerType.DATE) {

@@ -103,12 +103,11 @@ public final class ConnectionFile {
   private void checkSpelling(ConfigObject entry) {
     for (String known : OPTIONAL_MEMBERS) {
       if (HoconFile.member(entry, known).isEmpty()) {
-        entry.forEach(
-            (name, value) -> {
-              if (Spelling.isSlipFor(name, known) && !name.equalsIgnoreCase("host")) {
-                problem(value, "unknown member " + name + ". Did you mean " + known + "?");
-              }
-            });
+        entry.forEach((name, value) -> {
+          if (Spelling.isSlipFor(name, known) && !name.equalsIgnoreCase("host")) {
+            problem(value, "unknown member " + name + ". Did you mean " + known + "?");
+          }
+        });
       }
     }
   }

@@ -37,11 +37,10 @@ final class DriverProperties {
   /** With the passwords that name a secret fetched. */
   static Map<String, String> revealed(Map<String, String> properties, Vault vault) {
     Map<String, String> revealed = new LinkedHashMap<>(properties);
-    revealed.replaceAll(
-        (name, value) ->
-            SECRET_NAME.matcher(name).matches() && Vault.isSecretName(value)
-                ? vault.reveal(value).get()
-                : value);
+    revealed.replaceAll((name, value) ->
+        SECRET_NAME.matcher(name).matches() && Vault.isSecretName(value)
+            ? vault.reveal(value).get()
+            : value);
     return revealed;
   }
 
@@ -53,7 +52,7 @@ final class DriverProperties {
         if (sides.size() < 2) {
           return Optional.empty();
         }
-        properties.put(sides.get(0), sides.get(1));
+        properties.put(sides.getFirst(), sides.get(1));
       }
     }
     return Optional.of(properties);

@@ -80,16 +80,15 @@ public final class HoconFile {
       items.forEach(item -> check(path, item, depth + 1));
     } else if (value instanceof ConfigObject object) {
       Map<String, ConfigValue> folded = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-      object.forEach(
-          (name, member) -> {
-            check(path, member, depth + 1);
-            ConfigValue other = folded.put(name, member);
-            if (other != null && !other.equals(member)) {
-              throw new PreflightException(
-                  "%s: %s is also given in other letter case, on line %d. Spell them alike, or keep one."
-                      .formatted(place(path, member.origin()), name, other.origin().lineNumber()));
-            }
-          });
+      object.forEach((name, member) -> {
+        check(path, member, depth + 1);
+        ConfigValue other = folded.put(name, member);
+        if (other != null && !other.equals(member)) {
+          throw new PreflightException(
+              "%s: %s is also given in other letter case, on line %d. Spell them alike, or keep one."
+                  .formatted(place(path, member.origin()), name, other.origin().lineNumber()));
+        }
+      });
     }
   }
 
@@ -121,12 +120,8 @@ public final class HoconFile {
   /** A member of an object, in any letter case. */
   public static Optional<ConfigValue> member(ConfigObject object, String name) {
     return Optional.ofNullable(object.get(name))
-        .or(
-            () ->
-                object.keySet().stream()
-                    .filter(name::equalsIgnoreCase)
-                    .findFirst()
-                    .map(object::get));
+        .or(() ->
+            object.keySet().stream().filter(name::equalsIgnoreCase).findFirst().map(object::get));
   }
 
   /** A member's single value, as {@link #text} reads it; empty when there is none. */

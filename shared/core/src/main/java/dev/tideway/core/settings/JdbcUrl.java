@@ -95,10 +95,9 @@ final class JdbcUrl {
         opaque
             ? opaque(url, scheme)
             : parse(url)
-                .orElseThrow(
-                    () ->
-                        new PreflightException(
-                            "sourceConfigURL must look like jdbc:mysql://HOST:PORT/DATABASE?NAME=VALUE, jdbc:oracle:thin:@//HOST:PORT/SERVICE or jdbc:sqlserver://HOST:PORT;databaseName=DATABASE, with the user and password in username and password."));
+                .orElseThrow(() ->
+                    new PreflightException(
+                        "sourceConfigURL must look like jdbc:mysql://HOST:PORT/DATABASE?NAME=VALUE, jdbc:oracle:thin:@//HOST:PORT/SERVICE or jdbc:sqlserver://HOST:PORT;databaseName=DATABASE, with the user and password in username and password."));
     if (!opaque && !scheme.equals(settings.sourceType())) {
       throw new PreflightException(
           "sourceConfigURL is a URL for %s, but sourceDbDialect is %s. Make them agree."
@@ -127,45 +126,43 @@ final class JdbcUrl {
   private static Optional<Parts> withPath(String url) {
     return matching(WITH_PATH, url)
         .filter(parts -> !SECRET.matcher(parts.group(4) + "/" + parts.group(5)).find())
-        .map(
-            parts ->
-                new Parts(
-                    parts.group(1) + parts.group(4) + "/" + parts.group(5),
-                    parts.group(4),
-                    decode(parts.group(5)),
-                    decode(parts.group(2)),
-                    decode(parts.group(3)),
-                    query(parts.group(6))));
+        .map(parts ->
+            new Parts(
+                parts.group(1) + parts.group(4) + "/" + parts.group(5),
+                parts.group(4),
+                decode(parts.group(5)),
+                decode(parts.group(2)),
+                decode(parts.group(3)),
+                query(parts.group(6))));
   }
 
   private static Optional<Parts> withSemicolons(String url) {
     return matching(WITH_SEMICOLONS, url)
-        .flatMap(
-            parts -> {
-              String rest = Strings.nullToEmpty(parts.group(3));
-              Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-              int end = 0;
-              for (Matcher pair = PAIR.matcher(rest); pair.find(); end = pair.end()) {
-                if (pair.group(1) != null) {
-                  properties.put(
-                      pair.group(1),
-                      pair.group(2) == null ? pair.group(3) : pair.group(2).replace("}}", "}"));
-                }
-              }
-              String database = take(properties, "databaseName", "database");
-              return end < rest.length()
-                      || database.isEmpty()
-                      || SECRET.matcher(parts.group(2) + ";" + database).find()
-                  ? Optional.empty()
-                  : Optional.of(
-                      new Parts(
-                          parts.group(1),
-                          parts.group(2),
-                          database,
-                          take(properties, "user", "userName"),
-                          take(properties, "password"),
-                          properties));
-            });
+        .flatMap(parts -> {
+          String rest = Strings.nullToEmpty(parts.group(3));
+          Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+          int end = 0;
+          for (Matcher pair = PAIR.matcher(rest); pair.find(); end = pair.end()) {
+            if (pair.group(1) != null) {
+              properties.put(
+                  pair.group(1),
+                  pair.group(2) == null ? pair.group(3) : pair.group(2).replace("}}", "}"));
+            }
+          }
+          String database = take(properties, "databaseName", "database");
+          return end < rest.length()
+                  || database.isEmpty()
+                  || SECRET.matcher(parts.group(2) + ";" + database).find()
+              ? Optional.empty()
+              : Optional.of(
+                  new Parts(
+                      parts.group(1),
+                      parts.group(2),
+                      database,
+                      take(properties, "user", "userName"),
+                      take(properties, "password"),
+                      properties));
+        });
   }
 
   /** Removes a property under each of its names. Empty when it has no value. */
@@ -179,22 +176,19 @@ final class JdbcUrl {
   private static Optional<Parts> withAddress(String url) {
     return matching(WITH_ADDRESS, url)
         .filter(parts -> !SECRET.matcher(parts.group(4)).find())
-        .map(
-            parts -> {
-              String address = parts.group(4);
-              Optional<Matcher> service = matching(SERVICE, address);
-              return new Parts(
-                  parts.group(1) + "@" + address,
-                  service
-                      .map(found -> requireNonNullElse(found.group(1), found.group(3)))
-                      .orElse(withoutProperties(address)),
-                  service
-                      .map(found -> requireNonNullElse(found.group(2), found.group(4)))
-                      .orElse(""),
-                  Strings.nullToEmpty(parts.group(2)),
-                  CharMatcher.is('"').trimFrom(Strings.nullToEmpty(parts.group(3))),
-                  query(parts.group(5)));
-            });
+        .map(parts -> {
+          String address = parts.group(4);
+          Optional<Matcher> service = matching(SERVICE, address);
+          return new Parts(
+              parts.group(1) + "@" + address,
+              service
+                  .map(found -> requireNonNullElse(found.group(1), found.group(3)))
+                  .orElse(withoutProperties(address)),
+              service.map(found -> requireNonNullElse(found.group(2), found.group(4))).orElse(""),
+              Strings.nullToEmpty(parts.group(2)),
+              CharMatcher.is('"').trimFrom(Strings.nullToEmpty(parts.group(3))),
+              query(parts.group(5)));
+        });
   }
 
   /** It goes to the driver whole. Messages show only what can be neither a property nor a login. */
@@ -212,10 +206,9 @@ final class JdbcUrl {
 
   private static Map<String, String> query(@Nullable String text) {
     return DriverProperties.ofQuery(Strings.nullToEmpty(text))
-        .orElseThrow(
-            () ->
-                new PreflightException(
-                    "What follows the ? in a jdbc: URL must be name=value pairs, separated by &."));
+        .orElseThrow(() ->
+            new PreflightException(
+                "What follows the ? in a jdbc: URL must be name=value pairs, separated by &."));
   }
 
   private static Optional<Matcher> matching(Pattern form, String text) {

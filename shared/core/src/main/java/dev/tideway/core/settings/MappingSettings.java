@@ -68,31 +68,29 @@ public final class MappingSettings {
     GROUP
         .matcher(text)
         .results()
-        .forEach(
-            group -> {
-              List<String> sides = Splitter.on(',').trimResults().splitToList(group.group(1));
-              checkArgument(sides.size() == 2 && !sides.contains(""), expected);
-              String earlier = pairs.put(sides.get(0), sides.get(1));
-              checkArgument(
-                  earlier == null || earlier.equals(sides.get(1)),
-                  "pairs that rename each name only once");
-            });
+        .forEach(group -> {
+          List<String> sides = Splitter.on(',').trimResults().splitToList(group.group(1));
+          checkArgument(sides.size() == 2 && !sides.contains(""), expected);
+          String earlier = pairs.put(sides.getFirst(), sides.get(1));
+          checkArgument(
+              earlier == null || earlier.equals(sides.get(1)),
+              "pairs that rename each name only once");
+        });
     return pairs;
   }
 
   /** A Spanner column's name has no dot, so the second item says where the table's name ends. */
   private static Map<String, Map<String, String>> byTable(Map<String, String> pairs) {
     Map<String, Map<String, String>> tables = new LinkedHashMap<>();
-    pairs.forEach(
-        (source, spanner) -> {
-          int dot = spanner.lastIndexOf('.');
-          checkArgument(
-              dot > 0 && source.regionMatches(true, 0, spanner, 0, dot + 1),
-              "pairs that both name the source table, as in [{cust.id, cust.CustomerId}]");
-          tables
-              .computeIfAbsent(source.substring(0, dot), table -> new LinkedHashMap<>())
-              .put(source.substring(dot + 1), spanner.substring(dot + 1));
-        });
+    pairs.forEach((source, spanner) -> {
+      int dot = spanner.lastIndexOf('.');
+      checkArgument(
+          dot > 0 && source.regionMatches(true, 0, spanner, 0, dot + 1),
+          "pairs that both name the source table, as in [{cust.id, cust.CustomerId}]");
+      tables
+          .computeIfAbsent(source.substring(0, dot), table -> new LinkedHashMap<>())
+          .put(source.substring(dot + 1), spanner.substring(dot + 1));
+    });
     return tables;
   }
 

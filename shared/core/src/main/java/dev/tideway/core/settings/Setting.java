@@ -152,11 +152,10 @@ public record Setting<T>(
   /** For a path or a list of them: what is no path, and stays as it is. */
   Setting<T> passing(Predicate<String> other) {
     UnaryOperator<String> one = item -> other.test(item) ? item : absolute(item);
-    return tidying(
-        text ->
-            label.equals(PATHS)
-                ? COMMAS.splitToStream(text).map(one).collect(joining(","))
-                : one.apply(text.strip()));
+    return tidying(text ->
+        label.equals(PATHS)
+            ? COMMAS.splitToStream(text).map(one).collect(joining(","))
+            : one.apply(text.strip()));
   }
 
   private Setting<T> tidying(UnaryOperator<String> next) {

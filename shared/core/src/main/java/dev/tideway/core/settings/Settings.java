@@ -134,11 +134,9 @@ public final class Settings {
   public Settings withoutSecrets() {
     boolean plainPassword =
         find(SourceSettings.PASSWORD)
-            .filter(
-                text ->
-                    !Vault.isSecretName(text)
-                        && !(Vault.looksEncrypted(text)
-                            && find(SourceSettings.KMS_KEY).isPresent()))
+            .filter(text ->
+                !Vault.isSecretName(text)
+                    && !(Vault.looksEncrypted(text) && find(SourceSettings.KMS_KEY).isPresent()))
             .isPresent();
     Settings rest = plainPassword ? without(SourceSettings.PASSWORD) : this;
     return find(SourceSettings.SOURCE_CONFIG).filter(JdbcUrl::holdsSecret).isPresent()

@@ -85,9 +85,8 @@ public final class SourceSettings {
   public static void configureTls(Settings settings) {
     settings
         .find(DISABLED_ALGORITHMS)
-        .ifPresent(
-            list ->
-                Security.setProperty(
-                    "jdk.tls.disabledAlgorithms", list.equalsIgnoreCase("none") ? "" : list));
+        .ifPresent(list ->
+            Security.setProperty(
+                "jdk.tls.disabledAlgorithms", list.equalsIgnoreCase("none") ? "" : list));
   }
 }

@@ -13,7 +13,7 @@ final class Spelling {
   private Spelling() {}
 
   static String nearest(String typed, Stream<String> known) {
-    return known.min(Comparator.comparing(name -> distance(typed, name))).orElseThrow();
+    return known.min(Comparator.comparingInt(name -> distance(typed, name))).orElseThrow();
   }
 
   static boolean isSlipFor(String typed, String known) {

@@ -72,7 +72,7 @@ public final class Vault {
     // A secret that was made with echo ends in a line break, which is no part of it.
     return revealed.computeIfAbsent(
         text,
-        unused ->
+        _ ->
             Suppliers.memoizeWithExpiration(
                 () -> new String(fetch.get(), UTF_8).replaceFirst("\\r?\\n\\z", ""), KEEP));
   }

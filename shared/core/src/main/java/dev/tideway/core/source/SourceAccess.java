@@ -32,11 +32,9 @@ public record SourceAccess(
   /** The shards of the connection file. */
   public List<ShardConfig> shards() {
     return ConnectionFile.read(settings, files, vault).stream()
-        .map(
-            shard ->
-                shard.withProperties(
-                    ImmutableMap.copyOf(
-                        Maps.transformValues(shard.properties(), staged::redirect))))
+        .map(shard ->
+            shard.withProperties(
+                ImmutableMap.copyOf(Maps.transformValues(shard.properties(), staged::redirect))))
         .toList();
   }
 }

@@ -43,15 +43,14 @@ public record SourceRow(List<SourceColumn> columns, List<@Nullable Object> value
   /** With some values replaced or added. */
   public SourceRow with(Map<SourceColumn, @Nullable Object> changes) {
     SourceRow changed = new SourceRow(new ArrayList<>(columns), new ArrayList<>(values));
-    changes.forEach(
-        (column, value) -> {
-          if (columns.contains(column)) {
-            changed.values.set(columns.indexOf(column), value);
-          } else {
-            changed.columns.add(column);
-            changed.values.add(value);
-          }
-        });
+    changes.forEach((column, value) -> {
+      if (columns.contains(column)) {
+        changed.values.set(columns.indexOf(column), value);
+      } else {
+        changed.columns.add(column);
+        changed.values.add(value);
+      }
+    });
     return changed;
   }
 

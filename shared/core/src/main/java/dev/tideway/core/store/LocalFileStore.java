@@ -102,7 +102,7 @@ public final class LocalFileStore implements FileStore {
                   : List.of(entry.toString()));
         }
       }
-      return found;
+      return List.copyOf(found);
     } catch (NoSuchFileException e) {
       return List.of();
     } catch (IOException e) {

@@ -18,11 +18,10 @@ public interface MetadataStore {
   <R> R transact(Function<Transaction, R> work);
 
   default void update(Consumer<Transaction> work) {
-    transact(
-        transaction -> {
-          work.accept(transaction);
-          return true;
-        });
+    transact(transaction -> {
+      work.accept(transaction);
+      return true;
+    });
   }
 
   /** Reads. */

@@ -97,24 +97,20 @@ public final class Codecs {
             FLOAT_AS_DOUBLE.then(reversed(DECIMAL_AS_DOUBLE)),
             ValueKind.FLOAT64,
             reversed(DECIMAL_AS_DOUBLE))
-        .forEach(
-            (kind, asDecimal) -> {
-              pairs.put(kind, SpannerType.NUMERIC, asDecimal.then(WireCodecs.NUMERIC));
-              pairs.put(kind, SpannerType.PG_NUMERIC, asDecimal.then(WireCodecs.PG_NUMERIC));
-            });
+        .forEach((kind, asDecimal) -> {
+          pairs.put(kind, SpannerType.NUMERIC, asDecimal.then(WireCodecs.NUMERIC));
+          pairs.put(kind, SpannerType.PG_NUMERIC, asDecimal.then(WireCodecs.PG_NUMERIC));
+        });
     pairs.put(ValueKind.FLOAT32, SpannerType.FLOAT32, WireCodecs.FLOAT32);
     pairs.put(ValueKind.FLOAT32, SpannerType.FLOAT64, FLOAT_AS_DOUBLE.then(WireCodecs.FLOAT64));
     pairs.put(ValueKind.INTEGER, SpannerType.FLOAT64, INTEGER_AS_DOUBLE.then(WireCodecs.FLOAT64));
     pairs.put(ValueKind.INTEGER, SpannerType.FLOAT32, INTEGER_AS_FLOAT.then(WireCodecs.FLOAT32));
     Map.of(ValueKind.DECIMAL, DECIMAL_AS_DOUBLE, ValueKind.FLOAT64, Codec.IDENTITY)
-        .forEach(
-            (kind, asDouble) -> {
-              pairs.put(kind, SpannerType.FLOAT64, asDouble.then(WireCodecs.FLOAT64));
-              pairs.put(
-                  kind,
-                  SpannerType.FLOAT32,
-                  asDouble.then(DOUBLE_AS_FLOAT).then(WireCodecs.FLOAT32));
-            });
+        .forEach((kind, asDouble) -> {
+          pairs.put(kind, SpannerType.FLOAT64, asDouble.then(WireCodecs.FLOAT64));
+          pairs.put(
+              kind, SpannerType.FLOAT32, asDouble.then(DOUBLE_AS_FLOAT).then(WireCodecs.FLOAT32));
+        });
     for (ValueKind kind : List.of(ValueKind.TEXT, ValueKind.JSON)) {
       pairs.put(kind, SpannerType.JSON, WireCodecs.JSON);
       pairs.put(kind, SpannerType.PG_JSONB, WireCodecs.PG_JSONB);

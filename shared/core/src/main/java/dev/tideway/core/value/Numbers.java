@@ -2,7 +2,6 @@ package dev.tideway.core.value;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.collect.ImmutableSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.math.BigDecimal;
@@ -83,18 +82,15 @@ public final class Numbers {
     return (float) value;
   }
 
-  /**
-   * Through the shortest digits, so that 45.56 stays 45.56. The JDK's own are shortest only from 19
-   * on.
-   */
+  /** Through the shortest digits, so that 45.56 stays 45.56. */
   static double widen(float value) {
-    return Double.parseDouble(NumberOutput.toString(value, true));
+    return Double.parseDouble(Float.toString(value));
   }
 
   static BigDecimal finiteDecimal(double value) throws ValueException {
     if (!Double.isFinite(value)) {
       throw ValueException.of(value, "is not a finite number");
     }
-    return new BigDecimal(NumberOutput.toString(value, true));
+    return BigDecimal.valueOf(value);
   }
 }

@@ -43,18 +43,18 @@ public final class Rounding {
 
   /** A decimal to so many places, or an instant to so many digits of a second. */
   public static Object toPlaces(Object value, int places) {
-    if (value instanceof BigDecimal decimal && decimal.scale() > places) {
-      return decimal.setScale(places, RoundingMode.HALF_UP);
-    }
-    if (value instanceof OffsetDateTime time) {
-      return ((Instant) toPlaces(time.toInstant(), places)).atOffset(time.getOffset());
-    }
-    if (value instanceof Instant instant && places < NANO_DIGITS) {
-      int unit = IntMath.pow(10, NANO_DIGITS - places);
-      return Instant.ofEpochSecond(
-          instant.getEpochSecond(),
-          (long) unit * IntMath.divide(instant.getNano(), unit, RoundingMode.HALF_UP));
-    }
-    return value;
+    return switch (value) {
+      case BigDecimal decimal when decimal.scale() > places ->
+          decimal.setScale(places, RoundingMode.HALF_UP);
+      case OffsetDateTime time ->
+          ((Instant) toPlaces(time.toInstant(), places)).atOffset(time.getOffset());
+      case Instant instant when places < NANO_DIGITS -> {
+        int unit = IntMath.pow(10, NANO_DIGITS - places);
+        yield Instant.ofEpochSecond(
+            instant.getEpochSecond(),
+            (long) unit * IntMath.divide(instant.getNano(), unit, RoundingMode.HALF_UP));
+      }
+      default -> value;
+    };
   }
 }

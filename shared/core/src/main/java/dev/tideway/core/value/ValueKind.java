@@ -2,7 +2,6 @@ package dev.tideway.core.value;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.Ascii;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -43,29 +42,15 @@ public enum ValueKind {
 
   /** The exact text of a source value. */
   public static String format(Object value) {
-    if (value instanceof BigDecimal decimal) {
-      return decimal.toPlainString();
-    }
-    if (value instanceof Instant instant) {
-      return TimeText.rfc3339(instant);
-    }
-    if (value instanceof OffsetDateTime time) {
-      return TimeText.rfc3339(time);
-    }
-    if (value instanceof LocalDate date) {
-      return TimeText.iso(date);
-    }
-    // The shortest digits, whichever JDK runs this.
-    if (value instanceof Double number) {
-      return NumberOutput.toString(number, true);
-    }
-    if (value instanceof Float number) {
-      return NumberOutput.toString(number, true);
-    }
-    if (value instanceof byte[] bytes) {
-      return HexFormat.of().formatHex(bytes);
-    }
-    return value instanceof OddValue odd ? odd.text() : value.toString();
+    return switch (value) {
+      case BigDecimal decimal -> decimal.toPlainString();
+      case Instant instant -> TimeText.rfc3339(instant);
+      case OffsetDateTime time -> TimeText.rfc3339(time);
+      case LocalDate date -> TimeText.iso(date);
+      case byte[] bytes -> HexFormat.of().formatHex(bytes);
+      case OddValue odd -> odd.text();
+      default -> value.toString();
+    };
   }
 
   /** The inverse of {@link #format}. */

@@ -34,12 +34,11 @@ final class WireCodecs {
   static final Codec JSON = checked(JsonText::requireMachineNumbers);
   static final Codec PG_JSONB = checked(JsonText::requireDistinctMembers);
   static final Codec UUID =
-      checked(
-          text -> {
-            if (!LOWER_CASE_UUID.matcher(text).matches()) {
-              throw ValueException.of(text, "is not a UUID in lower case with hyphens");
-            }
-          });
+      checked(text -> {
+        if (!LOWER_CASE_UUID.matcher(text).matches()) {
+          throw ValueException.of(text, "is not a UUID in lower case with hyphens");
+        }
+      });
 
   private interface TextCheck {
     void check(String text) throws ValueException;

@@ -38,9 +38,8 @@ class ReplayTest {
 
         @Override
         public void retry(List<Letter> letters) {
-          letters.forEach(
-              letter ->
-                  letter.settle(Letter.Outcome.valueOf(letter.message().get("outcome").asText())));
+          letters.forEach(letter ->
+              letter.settle(Letter.Outcome.valueOf(letter.message().get("outcome").asText())));
         }
 
         @Override

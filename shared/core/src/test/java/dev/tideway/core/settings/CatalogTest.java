@@ -18,22 +18,21 @@ class CatalogTest {
   @Test
   void theReferenceListsEverySetting() throws IOException {
     StringBuilder tables = new StringBuilder(MARK);
-    Catalog.GROUPS.forEach(
-        (topic, settings) -> {
-          tables
-              .append("\n## ")
-              .append(topic)
-              .append("\n\n| Setting | Value | Default | Meaning |\n|---|---|---|---|\n");
-          for (Setting<?> setting : settings) {
-            tables.append(
-                "| `%s` | %s | %s | %s |\n"
-                    .formatted(
-                        String.join("`, `", setting.spellings()),
-                        setting.label().replace("|", ", "),
-                        setting.fallback().map(value -> "`" + value + "`").orElse(""),
-                        setting.description()));
-          }
-        });
+    Catalog.GROUPS.forEach((topic, settings) -> {
+      tables
+          .append("\n## ")
+          .append(topic)
+          .append("\n\n| Setting | Value | Default | Meaning |\n|---|---|---|---|\n");
+      for (Setting<?> setting : settings) {
+        tables.append(
+            "| `%s` | %s | %s | %s |\n"
+                .formatted(
+                    String.join("`, `", setting.spellings()),
+                    setting.label().replace("|", ", "),
+                    setting.fallback().map(value -> "`" + value + "`").orElse(""),
+                    setting.description()));
+      }
+    });
     Path page = Path.of(System.getProperty("tideway.root"), "docs/settings.md");
     String text = Files.readString(page);
     if (System.getProperty("tideway.writeDocs") != null) {

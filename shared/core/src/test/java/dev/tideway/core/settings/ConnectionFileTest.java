@@ -46,17 +46,16 @@ class ConnectionFileTest {
     Settings settings = Settings.parse(given);
     return ConnectionFile.read(settings, new LocalFileStore(), new Vault(SECRETS, settings))
         .stream()
-        .map(
-            shard ->
-                String.join(
-                    "|",
-                    shard.id(),
-                    shard.server(),
-                    shard.database(),
-                    shard.namespace(),
-                    shard.user().get(),
-                    shard.password().get(),
-                    shard.properties().toString()))
+        .map(shard ->
+            String.join(
+                "|",
+                shard.id(),
+                shard.server(),
+                shard.database(),
+                shard.namespace(),
+                shard.user().get(),
+                shard.password().get(),
+                shard.properties().toString()))
         .toList();
   }
 
@@ -71,12 +70,12 @@ class ConnectionFileTest {
     assertThat(
             read(
                 """
-      base { user = loader, port = "3306", password = 007 }
-      ShardConfigs = [
-        ${base} { logicalShardId = us, host = "::1", dbName = shop, connectionProperties = "a=1&2\\nb=x=y%20" }
-        ${base} { logicalShardId = eu, HOST = " db.example ", dbname = shop, port = 3307, streamId = null, connectionProperties = "a=1+1&b=%2Fx" }
-      ]
-      """))
+                base { user = loader, port = "3306", password = 007 }
+                ShardConfigs = [
+                  ${base} { logicalShardId = us, host = "::1", dbName = shop, connectionProperties = "a=1&2\\nb=x=y%20" }
+                  ${base} { logicalShardId = eu, HOST = " db.example ", dbname = shop, port = 3307, streamId = null, connectionProperties = "a=1+1&b=%2Fx" }
+                ]
+                """))
         .containsExactly(
             "eu|db.example:3307|shop||loader|007|{a=1+1, b=/x}",
             "us|[::1]:3306|shop||loader|007|{a=1&2, b=x=y%20}");
@@ -87,10 +86,10 @@ class ConnectionFileTest {
     assertThat(
             read(
                 """
-      \uFEFF// the shards\r
-      [{logicalShardId: a, host: h, user: u, dbName: d, password: x, secretManagerUri: "projects/p/secrets/s/"},
-       {logicalShardId: b, host: h, user: u, dbName: d, secretManagerUri: "projects/p/locations/eu/secrets/s/versions/3"}]
-      """))
+                \uFEFF// the shards\r
+                [{logicalShardId: a, host: h, user: u, dbName: d, password: x, secretManagerUri: "projects/p/secrets/s/"},
+                 {logicalShardId: b, host: h, user: u, dbName: d, secretManagerUri: "projects/p/locations/eu/secrets/s/versions/3"}]
+                """))
         .containsExactly(
             "a|h|d||u|projects/p/secrets/s/versions/latest|{}",
             "b|h|d||u|projects/p/locations/eu/secrets/s/versions/3|{}");
@@ -101,10 +100,10 @@ class ConnectionFileTest {
     assertThat(
             read(
                 """
-      shardConfigurationBulk.dataShards = [
-        {dataShardId: x, host: h1, user: u, password: p, namespace: n, dbName: "", databases: [{dbName: d1, databaseId: b}, {dbName: d2, databaseId: a}]},
-        {dataShardId: y, host: h2, user: u, password: p, dbName: d3}]
-      """))
+                shardConfigurationBulk.dataShards = [
+                  {dataShardId: x, host: h1, user: u, password: p, namespace: n, dbName: "", databases: [{dbName: d1, databaseId: b}, {dbName: d2, databaseId: a}]},
+                  {dataShardId: y, host: h2, user: u, password: p, dbName: d3}]
+                """))
         .containsExactly("a|h1|d2|n|u|p|{}", "b|h1|d1|n|u|p|{}", "y|h2|d3||u|p|{}");
   }
 
@@ -157,24 +156,24 @@ class ConnectionFileTest {
       quoteCharacter = '~',
       textBlock =
           """
-      {"shardConfigs": [{"password": "hunter2"                                  | line 1: malformed JSON or HOCON: the file ends
-      {"shardConfigs": [{"password" "hunter2" "x"}]}                            | line 1: malformed JSON
-      {"shardConfigs": [{password = ${hunter2}}]}                               | line 1: a ${...} names neither
-      {"shardConfigs": []}                                                      | there is no shardConfigs list
-      {"shardConfigs": ["hunter2"]}                                             | must be an object
-      {"shardConfigs": [{user: u, dbName: d}]}                                  | line 1: host is missing
-      {"shardConfigs": [{host: "h/?hunter2", user: u, dbName: d}]}              | host must be a host name
-      {"shardConfigs": [{host: h, port: 0, user: u, dbName: d}]}                | port must be a number
-      a {host: h, user: u, dbName: d}, shardConfigs: [${a}, ${a}]               | logicalShardId is missing
-      a {logicalShardId: x, host: h, user: u, dbName: d}, shardConfigs: [${a}, ${a}] | x is used twice
-      include file("other.conf")                                                | uses include
-          include url("file:///other.conf")                                         | uses include
-          a { include required(classpath("other.conf")) }                           | uses include
-          include "other.conf"                                                      | uses include
-          [{host: h, user: u, dbName: d, conectionProperties: "ssl=true"}]          | Did you mean connectionProperties?
-          [{host: h, user: u, dbName: d, prot: 1}]                                  | Did you mean port?
-          [{host: h, user: u, dbName: d, url: "jdbc:mysql://h/d;password=hunter2"}] | url seems to hold a password
-      """)
+          {"shardConfigs": [{"password": "hunter2"                                  | line 1: malformed JSON or HOCON: the file ends
+          {"shardConfigs": [{"password" "hunter2" "x"}]}                            | line 1: malformed JSON
+          {"shardConfigs": [{password = ${hunter2}}]}                               | line 1: a ${...} names neither
+          {"shardConfigs": []}                                                      | there is no shardConfigs list
+          {"shardConfigs": ["hunter2"]}                                             | must be an object
+          {"shardConfigs": [{user: u, dbName: d}]}                                  | line 1: host is missing
+          {"shardConfigs": [{host: "h/?hunter2", user: u, dbName: d}]}              | host must be a host name
+          {"shardConfigs": [{host: h, port: 0, user: u, dbName: d}]}                | port must be a number
+          a {host: h, user: u, dbName: d}, shardConfigs: [${a}, ${a}]               | logicalShardId is missing
+          a {logicalShardId: x, host: h, user: u, dbName: d}, shardConfigs: [${a}, ${a}] | x is used twice
+          include file("other.conf")                                                | uses include
+              include url("file:///other.conf")                                         | uses include
+              a { include required(classpath("other.conf")) }                           | uses include
+              include "other.conf"                                                      | uses include
+              [{host: h, user: u, dbName: d, conectionProperties: "ssl=true"}]          | Did you mean connectionProperties?
+              [{host: h, user: u, dbName: d, prot: 1}]                                  | Did you mean port?
+              [{host: h, user: u, dbName: d, url: "jdbc:mysql://h/d;password=hunter2"}] | url seems to hold a password
+          """)
   void namesTheFileAndTheCauseButNoSecret(String text, String expected) {
     assertThatThrownBy(() -> read(text))
         .isInstanceOf(PreflightException.class)
@@ -187,18 +186,18 @@ class ConnectionFileTest {
       delimiter = ' ',
       textBlock =
           """
-      jdbc:oracle:thin:@//h:1521/pdb.example |h:1521|pdb.example||||{} false
-      jdbc:oracle:thin:scott/"t@ger"@tcps://h/pdb?wallet_location=/w |h|pdb||scott|t@ger|{wallet_location=/w} true
-      jdbc:oracle:thin:scott/tiger@//h/pdb |h|pdb||scott|tiger|{} true
-      jdbc:oracle:thin:@h:1521:SID |h:1521|SID||||{} false
-      jdbc:oracle:thin:@(DESCRIPTION=(ADDRESS=(HOST=h)(PORT=1))(CONNECT_DATA=(SERVICE_NAME=s))) |h|s||||{} false
-      jdbc:oracle:thin:@alias |alias|||||{} false
-      jdbc:sqlserver://h\\one:1433;DatabaseName=shop;User=u;PASSWORD={a;}}b};trustStore=/x/y; |h\\one:1433|shop||u|a;}b|{trustStore=/x/y} true
-      jdbc:sqlserver://h;database=shop |h|shop||||{} false
-      jdbc:mysql://secrets/tokens?allowPublicKeyRetrieval=true |secrets|tokens||||{allowPublicKeyRetrieval=true} false
-      jdbc:mysql://h/d?passwd=x |h|d||||{passwd=x} true
-      jdbc:mysql://h/d?password=projects/p/secrets/s |h|d|||projects/p/secrets/s/versions/latest|{} false
-      """)
+          jdbc:oracle:thin:@//h:1521/pdb.example |h:1521|pdb.example||||{} false
+          jdbc:oracle:thin:scott/"t@ger"@tcps://h/pdb?wallet_location=/w |h|pdb||scott|t@ger|{wallet_location=/w} true
+          jdbc:oracle:thin:scott/tiger@//h/pdb |h|pdb||scott|tiger|{} true
+          jdbc:oracle:thin:@h:1521:SID |h:1521|SID||||{} false
+          jdbc:oracle:thin:@(DESCRIPTION=(ADDRESS=(HOST=h)(PORT=1))(CONNECT_DATA=(SERVICE_NAME=s))) |h|s||||{} false
+          jdbc:oracle:thin:@alias |alias|||||{} false
+          jdbc:sqlserver://h\\one:1433;DatabaseName=shop;User=u;PASSWORD={a;}}b};trustStore=/x/y; |h\\one:1433|shop||u|a;}b|{trustStore=/x/y} true
+          jdbc:sqlserver://h;database=shop |h|shop||||{} false
+          jdbc:mysql://secrets/tokens?allowPublicKeyRetrieval=true |secrets|tokens||||{allowPublicKeyRetrieval=true} false
+          jdbc:mysql://h/d?passwd=x |h|d||||{passwd=x} true
+          jdbc:mysql://h/d?password=projects/p/secrets/s |h|d|||projects/p/secrets/s/versions/latest|{} false
+          """)
   void readsEachFormOfUrl(String url, String expected, boolean secret) {
     assertThat(read(Map.of("sourceConfigURL", url))).containsExactly(expected);
     assertThat(JdbcUrl.holdsSecret(url)).isEqualTo(secret);
@@ -227,10 +226,10 @@ class ConnectionFileTest {
       delimiter = ' ',
       textBlock =
           """
-      jdbc:db2://h:50000/shop:password=x; |db2|h:50000/shop||||{}
-      jdbc:teradata://h/DATABASE=d,PASSWORD=x |teradata|h||||{}
-      jdbc:mariadb://u:x;y@h/shop |mariadb|||||{}
-      """)
+          jdbc:db2://h:50000/shop:password=x; |db2|h:50000/shop||||{}
+          jdbc:teradata://h/DATABASE=d,PASSWORD=x |teradata|h||||{}
+          jdbc:mariadb://u:x;y@h/shop |mariadb|||||{}
+          """)
   void showsNoSecretOfAnotherDatabasesUrl(String url, String expected) {
     assertThat(read(Map.of("sourceConfigURL", url, "sourceDbDialect", "JDBC")))
         .containsExactly(expected);
@@ -241,9 +240,9 @@ class ConnectionFileTest {
     assertThat(
             read(
                 """
-              [{host: h, user: u, dbName: d, url: "jdbc:mysql://a,b/d?password=x&maxRows=1",
-                connectionProperties: "trustCertificateKeyStorePassword=projects/p/secrets/s"}]
-              """))
+                [{host: h, user: u, dbName: d, url: "jdbc:mysql://a,b/d?password=x&maxRows=1",
+                  connectionProperties: "trustCertificateKeyStorePassword=projects/p/secrets/s"}]
+                """))
         .containsExactly(
             "|h|d||u|x|{maxRows=1, trustCertificateKeyStorePassword=projects/p/secrets/s/versions/latest}");
   }

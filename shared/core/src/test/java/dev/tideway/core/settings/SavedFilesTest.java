@@ -72,7 +72,7 @@ class SavedFilesTest {
   private final FileStore files = new LocalFileStore();
   @TempDir Path folder;
 
-  private enum Saved {
+  enum Saved {
     PLAIN(text -> text, UTF_8),
     WITH_BOM(text -> "\uFEFF" + text, UTF_8),
     BY_POWERSHELL(text -> "\uFEFF" + text.replace("\n", "\r\n"), UTF_16LE),
@@ -183,9 +183,8 @@ class SavedFilesTest {
 
   @Test
   void aMappingFileThatNestsWithoutEndIsRefused() {
-    assertThatThrownBy(
-            () ->
-                tables("sessionFilePath", file(("{\"a\": " + "[".repeat(100_000)).getBytes(UTF_8))))
+    assertThatThrownBy(() ->
+            tables("sessionFilePath", file(("{\"a\": " + "[".repeat(100_000)).getBytes(UTF_8))))
         .hasMessageContaining("file, line 1: it nests more than 1000 deep");
   }
 

@@ -25,24 +25,24 @@ class CodecsTest {
       delimiter = '|',
       textBlock =
           """
-      INTEGER   | -9223372036854775808           | INT64      | -9223372036854775808
-      INTEGER   | 1                              | BOOL       | true
-      INTEGER   | 9007199254740992               | FLOAT64    | 9.007199254740992E15
-      DECIMAL   | 4.50                           | STRING     | 4.50
-      DECIMAL   | 0.00000001                     | NUMERIC    | 0.00000001
-      DECIMAL   | 0.1234567891                   | PG_NUMERIC | 0.1234567891
-      DECIMAL   | 0.1                            | FLOAT64    | 0.1
-      FLOAT32   | 45.56                          | FLOAT64    | 45.56
-      FLOAT64   | NaN                            | FLOAT64    | NaN
-      FLOAT64   | -0.0                           | STRING     | -0.0
-      TEXT      | cafe                           | BYTES      | Y2FmZQ==
-      BYTES     | 00ff                           | STRING     | 00ff
-      JSON      | {"n": 9007199254740993}        | JSON       | {"n": 9007199254740993}
-      DATE      | 2024-02-29                     | STRING     | 2024-02-29
-      DATE      | 0001-01-01                     | TIMESTAMP  | 0001-01-01T00:00:00Z
-      TIMESTAMP | 1969-12-31T23:59:59.05Z        | TIMESTAMP  | 1969-12-31T23:59:59.05Z
-      TIMESTAMP | 9999-12-31T23:59:59.999999999Z | STRING     | 9999-12-31T23:59:59.999999999Z
-      """)
+          INTEGER   | -9223372036854775808           | INT64      | -9223372036854775808
+          INTEGER   | 1                              | BOOL       | true
+          INTEGER   | 9007199254740992               | FLOAT64    | 9.007199254740992E15
+          DECIMAL   | 4.50                           | STRING     | 4.50
+          DECIMAL   | 0.00000001                     | NUMERIC    | 0.00000001
+          DECIMAL   | 0.1234567891                   | PG_NUMERIC | 0.1234567891
+          DECIMAL   | 0.1                            | FLOAT64    | 0.1
+          FLOAT32   | 45.56                          | FLOAT64    | 45.56
+          FLOAT64   | NaN                            | FLOAT64    | NaN
+          FLOAT64   | -0.0                           | STRING     | -0.0
+          TEXT      | cafe                           | BYTES      | Y2FmZQ==
+          BYTES     | 00ff                           | STRING     | 00ff
+          JSON      | {"n": 9007199254740993}        | JSON       | {"n": 9007199254740993}
+          DATE      | 2024-02-29                     | STRING     | 2024-02-29
+          DATE      | 0001-01-01                     | TIMESTAMP  | 0001-01-01T00:00:00Z
+          TIMESTAMP | 1969-12-31T23:59:59.05Z        | TIMESTAMP  | 1969-12-31T23:59:59.05Z
+          TIMESTAMP | 9999-12-31T23:59:59.999999999Z | STRING     | 9999-12-31T23:59:59.999999999Z
+          """)
   void goesThereAndBack(ValueKind kind, String value, SpannerType type, String wire)
       throws ValueException {
     Object encoded = codec(kind, type).toWire(kind.parse(value));
@@ -56,25 +56,25 @@ class CodecsTest {
       delimiter = '|',
       textBlock =
           """
-      INTEGER   | 2                               | BOOL    | neither 0 nor 1
-      INTEGER   | -1                              | BOOL    | neither 0 nor 1
-      INTEGER   | 9007199254740993                | FLOAT64 | rounded
-      INTEGER   | 16777217                        | FLOAT32 | rounded
-      DECIMAL   | 9223372036854775808             | INT64   | not a whole number
-      DECIMAL   | 1.5                             | INT64   | not a whole number
-      DECIMAL   | 0.0000000001                    | NUMERIC | 10 decimal places
-      DECIMAL   | 100000000000000000000000000000  | NUMERIC | 29 digits
-      DECIMAL   | 0.12345678901234567890          | FLOAT64 | rounded
-      FLOAT64   | 0.123456789                     | FLOAT32 | rounded
-      FLOAT64   | 1e300                           | FLOAT32 | rounded
-      FLOAT64   | NaN                             | NUMERIC | not a finite number
-      TEXT      | 007                             | INT64   | cannot be read
-      JSON      | {"a": 1, "a": 2}                | JSON    | Duplicate
-      JSON      | [0.12345678901234567890]        | JSON    | rounded
-      JSON      | [18446744073709551617]          | JSON    | rounded
-      DATE      | +10000-01-01                    | DATE    | years 1 to 9999
-      TIMESTAMP | 2024-02-29T00:00:01Z            | DATE    | time of day
-      """)
+          INTEGER   | 2                               | BOOL    | neither 0 nor 1
+          INTEGER   | -1                              | BOOL    | neither 0 nor 1
+          INTEGER   | 9007199254740993                | FLOAT64 | rounded
+          INTEGER   | 16777217                        | FLOAT32 | rounded
+          DECIMAL   | 9223372036854775808             | INT64   | not a whole number
+          DECIMAL   | 1.5                             | INT64   | not a whole number
+          DECIMAL   | 0.0000000001                    | NUMERIC | 10 decimal places
+          DECIMAL   | 100000000000000000000000000000  | NUMERIC | 29 digits
+          DECIMAL   | 0.12345678901234567890          | FLOAT64 | rounded
+          FLOAT64   | 0.123456789                     | FLOAT32 | rounded
+          FLOAT64   | 1e300                           | FLOAT32 | rounded
+          FLOAT64   | NaN                             | NUMERIC | not a finite number
+          TEXT      | 007                             | INT64   | cannot be read
+          JSON      | {"a": 1, "a": 2}                | JSON    | Duplicate
+          JSON      | [0.12345678901234567890]        | JSON    | rounded
+          JSON      | [18446744073709551617]          | JSON    | rounded
+          DATE      | +10000-01-01                    | DATE    | years 1 to 9999
+          TIMESTAMP | 2024-02-29T00:00:01Z            | DATE    | time of day
+          """)
   void refusesToChangeAValue(ValueKind kind, String value, SpannerType type, String reason)
       throws ValueException {
     Object parsed = kind.parse(value);
@@ -89,14 +89,14 @@ class CodecsTest {
       delimiter = '|',
       textBlock =
           """
-      INTEGER | STRING | 6*7
-      INTEGER | STRING | +7
-      DECIMAL | STRING | 1e999999999
-      BOOLEAN | STRING | yes
-      BOOLEAN | INT64  | 2
-      TEXT    | BYTES  | /w==
-      DATE    | STRING | 2023-02-29
-      """)
+          INTEGER | STRING | 6*7
+          INTEGER | STRING | +7
+          DECIMAL | STRING | 1e999999999
+          BOOLEAN | STRING | yes
+          BOOLEAN | INT64  | 2
+          TEXT    | BYTES  | /w==
+          DATE    | STRING | 2023-02-29
+          """)
   void refusesToCoerceOnTheWayBack(ValueKind kind, SpannerType type, String wire) {
     assertThatThrownBy(() -> codec(kind, type).fromWire(wire)).isInstanceOf(ValueException.class);
   }

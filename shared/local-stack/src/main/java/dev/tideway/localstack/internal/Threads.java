@@ -1,6 +1,5 @@
 package dev.tideway.localstack.internal;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -15,12 +14,12 @@ public final class Threads {
   private Threads() {}
 
   public static ThreadFactory daemons(String name) {
-    return new ThreadFactoryBuilder().setDaemon(true).setNameFormat(name + "-%d").build();
+    return Thread.ofPlatform().daemon().name(name + "-", 0).factory();
   }
 
   public static void stop(ExecutorService executor) {
     executor.shutdownNow();
-    boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(executor, STOP_TIMEOUT);
+    var _ = Uninterruptibles.awaitTerminationUninterruptibly(executor, STOP_TIMEOUT);
   }
 
   /** Ignores interrupts, so that an interrupted thread still cleans up. */

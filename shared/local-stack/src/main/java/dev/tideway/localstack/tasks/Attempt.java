@@ -53,12 +53,11 @@ record Attempt(Task task, Instant due, int retries, int executions, OptionalInt 
         status -> request.header("X-CloudTasks-TaskPreviousResponse", String.valueOf(status)));
     target
         .getHeadersMap()
-        .forEach(
-            (header, value) -> {
-              if (!HEADERS_OF_THE_SERVICE.matcher(header.toLowerCase(Locale.ROOT)).matches()) {
-                request.header(header, value);
-              }
-            });
+        .forEach((header, value) -> {
+          if (!HEADERS_OF_THE_SERVICE.matcher(header.toLowerCase(Locale.ROOT)).matches()) {
+            request.header(header, value);
+          }
+        });
     return request.build();
   }
 }

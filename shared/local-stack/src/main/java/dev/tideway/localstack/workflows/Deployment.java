@@ -52,15 +52,13 @@ final class Deployment {
 
   private static void checkEnvironment(Map<String, String> environment, Scope scope) {
     scope.requireAtMost(environment.size(), Limits.ENVIRONMENT_VARIABLES, "environment variables");
-    environment.forEach(
-        (name, value) -> {
-          scope.require(
-              !name.matches("|(GOOGLE|WORKFLOWS)_.*"),
-              "reserved environment variable '" + name + "'");
-          scope.requireAtMost(
-              Values.byteLength(name + "=" + value),
-              Limits.ENVIRONMENT_VARIABLE_BYTES,
-              "bytes in " + name);
-        });
+    environment.forEach((name, value) -> {
+      scope.require(
+          !name.matches("|(GOOGLE|WORKFLOWS)_.*"), "reserved environment variable '" + name + "'");
+      scope.requireAtMost(
+          Values.byteLength(name + "=" + value),
+          Limits.ENVIRONMENT_VARIABLE_BYTES,
+          "bytes in " + name);
+    });
   }
 }

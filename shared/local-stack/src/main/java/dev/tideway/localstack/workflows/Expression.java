@@ -38,11 +38,10 @@ interface Expression {
 
   private static Expression map(JsonNode source, Scope scope) {
     Map<String, Expression> fields = new LinkedHashMap<>();
-    source.forEachEntry(
-        (key, value) -> {
-          scope.require(!key.contains("${"), "computed keys are not supported: " + key);
-          fields.put(key, compile(value, scope));
-        });
+    source.forEachEntry((key, value) -> {
+      scope.require(!key.contains("${"), "computed keys are not supported: " + key);
+      fields.put(key, compile(value, scope));
+    });
     return frame -> {
       ObjectNode map = Values.JSON.createObjectNode();
       fields.forEach((key, value) -> map.set(key, value.evaluate(frame)));

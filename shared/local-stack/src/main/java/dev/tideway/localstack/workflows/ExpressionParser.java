@@ -100,7 +100,7 @@ final class ExpressionParser {
       return invocation(token, commaSeparated(")"));
     }
     List<String> names = Splitter.on('.').splitToList(token);
-    String variable = names.get(0);
+    String variable = names.getFirst();
     tokens.require(variable.matches(Tokens.NAME), "unexpected " + token);
     scope.useVariable(variable);
     return fields(frame -> frame.get(variable), names.subList(1, names.size()));

@@ -31,20 +31,22 @@ final class Functions {
           Map.entry("get_type", unary(value -> TextNode.valueOf(Values.typeOf(value)))),
           Map.entry(
               "default",
-              new Function(2, 2, (run, values) -> values.get(values.get(0).isNull() ? 1 : 0))),
+              new Function(2, 2, (run, values) -> values.get(values.getFirst().isNull() ? 1 : 0))),
           Map.entry(
               "if",
-              new Function(3, 3, (run, values) -> values.get(Values.truth(values.get(0)) ? 1 : 2))),
+              new Function(
+                  3, 3, (run, values) -> values.get(Values.truth(values.getFirst()) ? 1 : 2))),
           Map.entry("json.decode", unary(Functions::decodeJson)),
           Map.entry("json.encode_to_string", unary(value -> TextNode.valueOf(value.toString()))),
           Map.entry(
-              "map.get", new Function(2, 2, (run, values) -> lookUp(values.get(0), values.get(1)))),
+              "map.get",
+              new Function(2, 2, (run, values) -> lookUp(values.getFirst(), values.get(1)))),
           Map.entry("sys.get_env", new Function(1, 2, Functions::environmentVariable)));
 
   private Functions() {}
 
   private static Function unary(UnaryOperator<JsonNode> body) {
-    return new Function(1, 1, (run, values) -> body.apply(values.get(0)));
+    return new Function(1, 1, (run, values) -> body.apply(values.getFirst()));
   }
 
   private static JsonNode toInteger(JsonNode value) {
@@ -106,7 +108,7 @@ final class Functions {
   private static JsonNode environmentVariable(Run run, List<JsonNode> values) {
     JsonNode fallback =
         values.size() == 2 ? Values.expect("string", values.get(1)) : NullNode.getInstance();
-    String value = run.environment.get(Values.text(values.get(0)));
+    String value = run.environment.get(Values.text(values.getFirst()));
     return value == null ? fallback : TextNode.valueOf(value);
   }
 }

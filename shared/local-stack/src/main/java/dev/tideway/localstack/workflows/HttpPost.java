@@ -70,10 +70,9 @@ final class HttpPost {
     String text = Values.text(arguments.path("url"));
     URI url =
         Loopback.httpUrl(text)
-            .orElseThrow(
-                () ->
-                    WorkflowError.valueError(
-                        "The stand-in calls only http:// URLs on loopback, not " + text));
+            .orElseThrow(() ->
+                WorkflowError.valueError(
+                    "The stand-in calls only http:// URLs on loopback, not " + text));
     HttpRequest.Builder request =
         HttpRequest.newBuilder(url)
             .header("Content-Type", "application/json; charset=utf-8")
@@ -95,11 +94,10 @@ final class HttpPost {
     Future<HttpResponse<Void>> response =
         CLIENT.sendAsync(
             request,
-            BodyHandlers.ofByteArrayConsumer(
-                chunk ->
-                    chunk
-                        .filter(bytes -> body.size() <= Limits.RESPONSE_BYTES)
-                        .ifPresent(body::writeBytes)));
+            BodyHandlers.ofByteArrayConsumer(chunk ->
+                chunk
+                    .filter(bytes -> body.size() <= Limits.RESPONSE_BYTES)
+                    .ifPresent(body::writeBytes)));
     try {
       return response.get(timeout.toMillis(), MILLISECONDS);
     } catch (TimeoutException e) {

@@ -76,10 +76,9 @@ record Retry(
             .path("tags")
             .valueStream()
             .map(JsonNode::asText)
-            .anyMatch(
-                tag ->
-                    tags.contains(tag)
-                        || (tag.equals("HttpError") && codes.contains(error.path("code").asInt())));
+            .anyMatch(tag ->
+                tags.contains(tag)
+                    || (tag.equals("HttpError") && codes.contains(error.path("code").asInt())));
   }
 
   @Override

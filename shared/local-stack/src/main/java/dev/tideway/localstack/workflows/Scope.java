@@ -41,7 +41,7 @@ record Scope(
   String declareVariable(String name) {
     require(
         name.matches(Tokens.NAME), "only a plain variable name is supported, not '" + name + "'");
-    variables.get(0).add(name);
+    variables.getFirst().add(name);
     return name;
   }
 
@@ -56,21 +56,17 @@ record Scope(
   /** Requires a map with all of the required keys and no others but the optional ones. */
   void requireKeys(JsonNode source, Collection<String> required, Collection<String> optional) {
     require(source.isObject(), "expected a map, not " + source);
-    source.forEachEntry(
-        (key, value) ->
-            require(
-                required.contains(key) || optional.contains(key),
-                "unknown or unsupported key " + key));
+    source.forEachEntry((key, value) ->
+        require(
+            required.contains(key) || optional.contains(key), "unknown or unsupported key " + key));
     required.forEach(key -> require(source.has(key), "missing key " + key));
   }
 
   /** Reads the list of one-key maps in which steps and assignments are written. */
   List<Map.Entry<String, JsonNode>> namedItems(JsonNode source) {
     require(source.isArray() && !source.isEmpty(), "expected a list with at least one item");
-    source.forEach(
-        item ->
-            require(
-                item.isObject() && item.size() == 1, "expected a map with one key, not " + item));
+    source.forEach(item ->
+        require(item.isObject() && item.size() == 1, "expected a map with one key, not " + item));
     return source.valueStream().flatMap(JsonNode::propertyStream).toList();
   }
 

@@ -120,11 +120,10 @@ final class StepCompiler {
     scope.requireAtMost(source.size(), Limits.ASSIGNMENTS, "assignments");
     List<Assignment> assignments =
         scope.namedItems(source).stream()
-            .map(
-                item ->
-                    new Assignment(
-                        scope.declareVariable(item.getKey()),
-                        Expression.compile(item.getValue(), scope)))
+            .map(item ->
+                new Assignment(
+                    scope.declareVariable(item.getKey()),
+                    Expression.compile(item.getValue(), scope)))
             .toList();
     return frame -> {
       assignments.forEach(each -> frame.set(each.variable(), each.value().evaluate(frame)));

@@ -143,14 +143,13 @@ class StorageStandInTest {
       assertThat(subscriber.awaitRequests(4))
           .map(request -> request.json().at("/message/attributes"))
           .allMatch(attributes -> attributes.path("objectId").asText().equals("in/a"))
-          .map(
-              attributes ->
-                  List.of(
-                          attributes.path("eventType").asText(),
-                          attributes.path("objectGeneration").asLong(),
-                          attributes.path("overwroteGeneration").asLong(),
-                          attributes.path("overwrittenByGeneration").asLong())
-                      .toString())
+          .map(attributes ->
+              List.of(
+                      attributes.path("eventType").asText(),
+                      attributes.path("objectGeneration").asLong(),
+                      attributes.path("overwroteGeneration").asLong(),
+                      attributes.path("overwrittenByGeneration").asLong())
+                  .toString())
           .containsExactlyInAnyOrder(
               "[OBJECT_FINALIZE, %d, 0, 0]".formatted(first),
               "[OBJECT_FINALIZE, %d, %d, 0]".formatted(second, first),

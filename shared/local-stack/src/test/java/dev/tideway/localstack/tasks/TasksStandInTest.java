@@ -75,11 +75,10 @@ class TasksStandInTest {
   void capsConcurrencyAndDuplicatesWhenAsked() throws IOException {
     start(new Options(2, 1, Duration.ZERO, 2));
     CountDownLatch release = new CountDownLatch(1);
-    handler.answer(
-        request -> {
-          release.await();
-          return Reply.of(200);
-        });
+    handler.answer(request -> {
+      release.await();
+      return Reply.of(200);
+    });
 
     Stream.of("a", "b", "c", "d").forEach(id -> client.createTask(QUEUE, task(id).build()));
 
@@ -93,11 +92,10 @@ class TasksStandInTest {
   /** Skips admission, because the shortest legal deadline is 15 seconds. */
   @Test
   void retriesWhileTheFirstAttemptStillRunsPastItsDeadline() throws Exception {
-    handler.answer(
-        request -> {
-          Thread.sleep(handler.requests.size() == 1 ? 60_000 : 0);
-          return Reply.of(200);
-        });
+    handler.answer(request -> {
+      Thread.sleep(handler.requests.size() == 1 ? 60_000 : 0);
+      return Reply.of(200);
+    });
     Task.Builder task = withDeadline(1);
     task.getHttpRequestBuilder().setHttpMethod(HttpMethod.POST);
 

@@ -54,7 +54,7 @@ class CopyWorkflowTest {
     assertThat(execution.succeeded()).isTrue();
     assertThat(execution.result()).hasToString(DONE.json());
     assertThat(steps()).containsExactly("plan", "advance", "advance", "finish");
-    assertThat(control.requests.get(0).json().at("/settings/tables").asText()).isEqualTo("a");
+    assertThat(control.requests.getFirst().json().at("/settings/tables").asText()).isEqualTo("a");
   }
 
   @Test

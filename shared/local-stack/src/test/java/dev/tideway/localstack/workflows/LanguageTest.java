@@ -172,11 +172,10 @@ class LanguageTest {
     try (FakeEndpoint endpoint = new FakeEndpoint()) {
       endpoint.answerInTurn(new Reply(200, " ".repeat(2 * 1024 * 1024) + "1"));
       assertThat(outcome(post(endpoint.url(), 10))).isEqualTo("ResourceLimitError");
-      endpoint.answer(
-          request -> {
-            Thread.sleep(60_000);
-            return Reply.of(200);
-          });
+      endpoint.answer(request -> {
+        Thread.sleep(60_000);
+        return Reply.of(200);
+      });
       assertThat(outcome(post(endpoint.url(), 0.1))).isEqualTo("TimeoutError");
     }
   }

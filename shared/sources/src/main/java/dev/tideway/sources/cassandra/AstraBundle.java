@@ -61,15 +61,14 @@ final class AstraBundle {
             .filter(
                 each -> region.isEmpty() || each.path("region").asText().equalsIgnoreCase(region))
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new TidewayException(
-                        "The Astra database has no region %s. Give one of: %s."
-                            .formatted(
-                                region,
-                                bundles.stream()
-                                    .map(each -> each.path("region").asText())
-                                    .collect(joining(", ")))));
+            .orElseThrow(() ->
+                new TidewayException(
+                    "The Astra database has no region %s. Give one of: %s."
+                        .formatted(
+                            region,
+                            bundles.stream()
+                                .map(each -> each.path("region").asText())
+                                .collect(joining(", ")))));
     return checked(send(client, requestFor(bundle.path("downloadURL").asText())));
   }
 

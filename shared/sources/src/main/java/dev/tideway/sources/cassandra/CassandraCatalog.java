@@ -43,12 +43,11 @@ final class CassandraCatalog {
     String types = typesOf(keyspace);
     Map<String, String> masks = Privileges.masksByTable(cluster);
     return keyspace.getTables().values().stream()
-        .map(
-            table -> {
-              String name = table.getName().asInternal();
-              return table(
-                  table, partitions.getOrDefault(name, 0L), types, masks.getOrDefault(name, ""));
-            })
+        .map(table -> {
+          String name = table.getName().asInternal();
+          return table(
+              table, partitions.getOrDefault(name, 0L), types, masks.getOrDefault(name, ""));
+        })
         .sorted(Comparator.comparing(SourceTable::name))
         .toList();
   }
@@ -60,12 +59,11 @@ final class CassandraCatalog {
     KeyspaceMetadata keyspace = cluster.keyspace();
     String types = typesOf(keyspace);
     return tables.stream()
-        .allMatch(
-            table ->
-                keyspace
-                    .getTable(Cluster.quote(table.name()))
-                    .filter(now -> version(now, types).equals(table.version()))
-                    .isPresent());
+        .allMatch(table ->
+            keyspace
+                .getTable(Cluster.quote(table.name()))
+                .filter(now -> version(now, types).equals(table.version()))
+                .isPresent());
   }
 
   private static String typesOf(KeyspaceMetadata keyspace) {

@@ -128,9 +128,8 @@ final class CassandraSource implements Source {
   @Override
   public List<String> missingPrivileges(List<SourceTable> tables, boolean toWrite) {
     return tables.stream()
-        .flatMap(
-            table ->
-                Privileges.missing(cluster, table.name(), toWrite ? "MODIFY" : "SELECT").stream())
+        .flatMap(table ->
+            Privileges.missing(cluster, table.name(), toWrite ? "MODIFY" : "SELECT").stream())
         .toList();
   }
 

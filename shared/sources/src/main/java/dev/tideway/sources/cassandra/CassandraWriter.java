@@ -79,7 +79,7 @@ final class CassandraWriter implements TimedWriter {
   }
 
   private TableCql cqlOf(SourceTable table) {
-    return tables.computeIfAbsent(table.name(), unused -> new TableCql(cluster, table));
+    return tables.computeIfAbsent(table.name(), _ -> new TableCql(cluster, table));
   }
 
   @Override
@@ -126,14 +126,13 @@ final class CassandraWriter implements TimedWriter {
       SourceTable table, List<SourceColumn> columns, List<SourceRow> keys) {
     Map<RowKey, SourceRow> found = new HashMap<>();
     Lookups.rows(cqlOf(table), columns, Lists.transform(keys, SourceRow::values))
-        .forEachRemaining(
-            each -> {
-              SourceRow values =
-                  new SourceRow(
-                      columns,
-                      Arrays.asList(TableCql.decode(each, columns)).subList(0, columns.size()));
-              found.put(values.key(table), values);
-            });
+        .forEachRemaining(each -> {
+          SourceRow values =
+              new SourceRow(
+                  columns,
+                  Arrays.asList(TableCql.decode(each, columns)).subList(0, columns.size()));
+          found.put(values.key(table), values);
+        });
     return found;
   }
 
@@ -141,13 +140,11 @@ final class CassandraWriter implements TimedWriter {
   public long count(SourceTable table, SourceRow values) {
     List<SourceColumn> columns = values.columns();
     return lock(table, columns, List.of(values)).values().stream()
-        .filter(
-            found ->
-                IntStream.range(0, columns.size())
-                    .allMatch(
-                        i ->
-                            CqlType.of(columns.get(i))
-                                .isSame(found.values().get(i), values.values().get(i))))
+        .filter(found ->
+            IntStream.range(0, columns.size())
+                .allMatch(i ->
+                    CqlType.of(columns.get(i))
+                        .isSame(found.values().get(i), values.values().get(i))))
         .count();
   }
 

@@ -73,14 +73,12 @@ final class CheckedWrites {
       return cluster
           .start(write)
           .thenCompose(written -> cluster.start(read))
-          .thenApply(
-              result ->
-                  holds(cql, state, result.one()) ? Optional.<String>empty() : Optional.of(OUTDONE))
-          .exceptionallyCompose(
-              failure ->
-                  Refusals.of(failure).isPresent()
-                      ? unlessAbsent(cql, state, Refusals.of(failure))
-                      : CompletableFuture.failedFuture(failure));
+          .thenApply(result ->
+              holds(cql, state, result.one()) ? Optional.<String>empty() : Optional.of(OUTDONE))
+          .exceptionallyCompose(failure ->
+              Refusals.of(failure).isPresent()
+                  ? unlessAbsent(cql, state, Refusals.of(failure))
+                  : CompletableFuture.failedFuture(failure));
     } catch (ValueException e) {
       return CompletableFuture.completedFuture(Optional.of(String.valueOf(e.getMessage())));
     }
@@ -91,7 +89,7 @@ final class CheckedWrites {
       TableCql cql, TimedWriter.State state, Optional<String> refusal) {
     return state.isDeleted()
         ? Lookups.start(cql, state.row().columns(), state.row().values())
-            .thenApply(stored -> stored.flatMap(unused -> refusal))
+            .thenApply(stored -> stored.flatMap(_ -> refusal))
         : CompletableFuture.completedFuture(refusal);
   }
 

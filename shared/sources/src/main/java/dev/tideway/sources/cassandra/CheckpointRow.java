@@ -80,15 +80,14 @@ final class CheckpointRow {
         ? new Stored(Optional.empty(), null)
         : new Stored(
             Optional.ofNullable(row.getString(1))
-                .map(
-                    through ->
-                        new Checkpoint(
-                            row.getLong(0),
-                            Checkpoint.parseThrough(through),
-                            row.getLong(2),
-                            row.getLong(3),
-                            row.getLong(4),
-                            row.getBoolean(5))),
+                .map(through ->
+                    new Checkpoint(
+                        row.getLong(0),
+                        Checkpoint.parseThrough(through),
+                        row.getLong(2),
+                        row.getLong(3),
+                        row.getLong(4),
+                        row.getBoolean(5))),
             row.getUuid(6));
   }
 

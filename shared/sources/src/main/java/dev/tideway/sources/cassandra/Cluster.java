@@ -108,11 +108,10 @@ final class Cluster implements AutoCloseable {
     return Stream.of(unquoted(shard.database()), Ascii.toLowerCase(shard.database()))
         .flatMap(name -> metadata.getKeyspace(CqlIdentifier.fromInternal(name)).stream())
         .findFirst()
-        .orElseThrow(
-            () ->
-                new TidewayException(
-                    "There is no keyspace %s at %s. Check its name, and that the driver's schema metadata is enabled."
-                        .formatted(shard.database(), shard.server())));
+        .orElseThrow(() ->
+            new TidewayException(
+                "There is no keyspace %s at %s. Check its name, and that the driver's schema metadata is enabled."
+                    .formatted(shard.database(), shard.server())));
   }
 
   void refreshSchema() {

@@ -29,6 +29,7 @@ import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -76,16 +77,13 @@ final class CompositeType implements CqlType {
   }
 
   private static List<DataType> partsOf(DataType type) {
-    if (type instanceof ContainerType container) {
-      return List.of(container.getElementType());
-    }
-    if (type instanceof MapType map) {
-      return List.of(map.getKeyType(), map.getValueType());
-    }
-    if (type instanceof TupleType tuple) {
-      return tuple.getComponentTypes();
-    }
-    return type instanceof UserDefinedType own ? own.getFieldTypes() : List.of();
+    return switch (type) {
+      case ContainerType container -> List.of(container.getElementType());
+      case MapType map -> List.of(map.getKeyType(), map.getValueType());
+      case TupleType tuple -> tuple.getComponentTypes();
+      case UserDefinedType own -> own.getFieldTypes();
+      default -> List.of();
+    };
   }
 
   @Override
@@ -100,7 +98,7 @@ final class CompositeType implements CqlType {
 
   @Override
   public Optional<Elements> elements() {
-    if (!(type instanceof ContainerType) || !(parts.get(0) instanceof ScalarType element)) {
+    if (!(type instanceof ContainerType) || !(parts.getFirst() instanceof ScalarType element)) {
       return Optional.empty();
     }
     return Optional.of(
@@ -118,15 +116,14 @@ final class CompositeType implements CqlType {
                     Json.write(
                         ((List<?>) items)
                             .stream()
-                                .map(
-                                    item ->
-                                        item == null ? NODES.nullNode() : ScalarType.nodeOf(item))
+                                .map(item ->
+                                    item == null ? NODES.nullNode() : ScalarType.nodeOf(item))
                                 .toList()))));
   }
 
   @Override
   public Optional<SpannerType> customaryType() {
-    return elements().map(unused -> SpannerType.ARRAY);
+    return elements().map(_ -> SpannerType.ARRAY);
   }
 
   /** Unless it is frozen, an empty one has no cells. */
@@ -181,9 +178,8 @@ final class CompositeType implements CqlType {
     if (type instanceof MapType) {
       ObjectNode map = NODES.objectNode();
       requireNonNull(TypeCodecs.mapOf(TypeCodecs.BLOB, TypeCodecs.BLOB).decode(cell, PROTOCOL))
-          .forEach(
-              (key, value) ->
-                  map.set(memberName(parts.get(0).toNode(key)), parts.get(1).toNode(value)));
+          .forEach((key, value) ->
+              map.set(memberName(parts.getFirst().toNode(key)), parts.get(1).toNode(value)));
       return map;
     }
     List<@Nullable ByteBuffer> cells = cellsOf(cell);
@@ -207,7 +203,7 @@ final class CompositeType implements CqlType {
           .stream().<@Nullable ByteBuffer>map(item -> element.encode(item, PROTOCOL)).toList();
     }
     if (type instanceof ContainerType) {
-      return new ArrayList<>(
+      return Collections.unmodifiableList(
           requireNonNull(TypeCodecs.listOf(TypeCodecs.BLOB).decode(cell, PROTOCOL)));
     }
     // A user's type is stored as a tuple. Unlike its own codec, a tuple's refuses fields that it
@@ -235,7 +231,7 @@ final class CompositeType implements CqlType {
     if (!(type instanceof SetType)) {
       return fitted;
     }
-    requireDistinct(parts.get(0), fitted.valueStream().toList());
+    requireDistinct(parts.getFirst(), fitted.valueStream().toList());
     return NODES
         .arrayNode()
         .addAll(
@@ -285,7 +281,7 @@ final class CompositeType implements CqlType {
   }
 
   private JsonNode visitMap(JsonNode node, Visit visit) throws ValueException {
-    CqlType keyType = parts.get(0);
+    CqlType keyType = parts.getFirst();
     List<JsonNode> keys = new ArrayList<>();
     Map<String, JsonNode> entries = new TreeMap<>();
     for (var entry : node.properties()) {

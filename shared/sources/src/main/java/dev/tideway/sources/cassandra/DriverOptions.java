@@ -75,12 +75,11 @@ final class DriverOptions {
     List<String> unknown =
         given.entrySet().stream()
             .filter(option -> !isKnown(option.getKey().replaceFirst("^profiles\\.[^.]+\\.", "")))
-            .map(
-                option ->
-                    HoconFile.place(path, option.getValue().origin())
-                        + ": the Cassandra driver has no option "
-                        + option.getKey()
-                        + ". Check its spelling.")
+            .map(option ->
+                HoconFile.place(path, option.getValue().origin())
+                    + ": the Cassandra driver has no option "
+                    + option.getKey()
+                    + ". Check its spelling.")
             .sorted()
             .toList();
     if (!unknown.isEmpty()) {
@@ -124,11 +123,10 @@ final class DriverOptions {
         name ->
             given.getStringList(name).stream()
                 // The driver wants a port, and an IPv6 address without brackets.
-                .map(
-                    point ->
-                        point.matches(".*:\\d+")
-                            ? point.replaceAll("[\\[\\]]", "")
-                            : point + ":" + PORT)
+                .map(point ->
+                    point.matches(".*:\\d+")
+                        ? point.replaceAll("[\\[\\]]", "")
+                        : point + ":" + PORT)
                 .toList());
   }
 
@@ -167,15 +165,14 @@ final class DriverOptions {
 
   /** With a shard's user and password. */
   CqlSessionBuilder builder(ShardConfig shard) {
-    return builder(
-        () ->
-            ConfigFactory.parseMap(
-                    Map.of(
-                        AUTH + ".username",
-                        shard.user().get(),
-                        AUTH + ".password",
-                        shard.password().get()))
-                .withFallback(revealed()));
+    return builder(() ->
+        ConfigFactory.parseMap(
+                Map.of(
+                    AUTH + ".username",
+                    shard.user().get(),
+                    AUTH + ".password",
+                    shard.password().get()))
+            .withFallback(revealed()));
   }
 
   /** The driver asks again every few minutes, and so learns of a rotated password. */

@@ -41,15 +41,13 @@ final class Lookups {
     try {
       return cql.cluster
           .start(cql.selectOne(columns, key))
-          .thenApply(
-              result ->
-                  Optional.ofNullable(result.one())
-                      .filter(row -> wantsStatics == TableCql.isStaticOnly(row)))
-          .exceptionallyCompose(
-              failure ->
-                  Refusals.of(failure).isPresent()
-                      ? CompletableFuture.completedFuture(Optional.empty())
-                      : CompletableFuture.failedFuture(failure));
+          .thenApply(result ->
+              Optional.ofNullable(result.one())
+                  .filter(row -> wantsStatics == TableCql.isStaticOnly(row)))
+          .exceptionallyCompose(failure ->
+              Refusals.of(failure).isPresent()
+                  ? CompletableFuture.completedFuture(Optional.empty())
+                  : CompletableFuture.failedFuture(failure));
     } catch (ValueException e) {
       return CompletableFuture.completedFuture(Optional.empty());
     }

@@ -5,7 +5,6 @@ import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.ExecutionInfo;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.google.common.collect.AbstractIterator;
-import com.google.common.primitives.Longs;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.concurrent.CompletionStage;
@@ -47,8 +46,7 @@ final class Pages extends AbstractIterator<Row> {
       if (!fixed) {
         long fitting =
             PAGE_BYTES * result.remaining() / Math.max(1, answer.getResponseSizeInBytes());
-        pageRows =
-            (int) Longs.constrainToRange(fitting, 1, Math.min(MAX_ROWS, pageRows * MAX_GROWTH));
+        pageRows = (int) Math.clamp(fitting, 1, Math.min(MAX_ROWS, pageRows * MAX_GROWTH));
       }
       coming =
           result.hasMorePages()

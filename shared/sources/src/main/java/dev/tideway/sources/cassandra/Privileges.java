@@ -27,7 +27,7 @@ final class Privileges {
   static Optional<String> missing(Cluster cluster, String table, String permission) {
     return granted(cluster, table)
         .filter(granted -> !granted.contains(permission))
-        .map(unused -> "GRANT %s ON %s".formatted(permission, cluster.table(table)));
+        .map(_ -> "GRANT %s ON %s".formatted(permission, cluster.table(table)));
   }
 
   /**

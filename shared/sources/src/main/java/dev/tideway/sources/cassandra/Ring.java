@@ -88,7 +88,7 @@ final class Ring {
       conditions.add(cql.token + " <= ?");
       values.add(tokenOf(range.through()));
     }
-    if (values.size() == 2 && Objects.equals(values.get(0), values.get(1))) {
+    if (values.size() == 2 && Objects.equals(values.getFirst(), values.get(1))) {
       return Optional.empty();
     }
     return Optional.of(
@@ -101,7 +101,7 @@ final class Ring {
   }
 
   private @Nullable ByteBuffer tokenOf(Key key) {
-    return tokens.encode(tokens.parse(key.parts().get(0)), CqlType.PROTOCOL);
+    return tokens.encode(tokens.parse(key.parts().getFirst()), CqlType.PROTOCOL);
   }
 
   /**
@@ -126,16 +126,15 @@ final class Ring {
             .formatted(TableCql.list(cql.partitionKey), cql.name, cql.token);
     byte[] own = stored(cells.subList(0, partitionSize));
     pages(cql.cluster.bind(sharing, Collections.singletonList(tokenOf(after))), 0)
-        .forEachRemaining(
-            row -> {
-              List<ByteBuffer> other =
-                  IntStream.range(0, partitionSize)
-                      .mapToObj(i -> requireNonNull(row.getBytesUnsafe(i)))
-                      .toList();
-              if (Arrays.compareUnsigned(stored(other), own) > 0) {
-                queries.add(prefixed(select, other, "="));
-              }
-            });
+        .forEachRemaining(row -> {
+          List<ByteBuffer> other =
+              IntStream.range(0, partitionSize)
+                  .mapToObj(i -> requireNonNull(row.getBytesUnsafe(i)))
+                  .toList();
+          if (Arrays.compareUnsigned(stored(other), own) > 0) {
+            queries.add(prefixed(select, other, "="));
+          }
+        });
     return queries;
   }
 
@@ -149,12 +148,11 @@ final class Ring {
     return cql.cluster.bind(
         select
             + IntStream.range(0, cells.size())
-                .mapToObj(
-                    i ->
-                        Cluster.quote(cql.table.key().get(i))
-                            + " "
-                            + (i < cells.size() - 1 ? "=" : operator)
-                            + " ?")
+                .mapToObj(i ->
+                    Cluster.quote(cql.table.key().get(i))
+                        + " "
+                        + (i < cells.size() - 1 ? "=" : operator)
+                        + " ?")
                 .collect(joining(" AND ", " WHERE ", "")),
         new ArrayList<>(cells));
   }
@@ -167,16 +165,15 @@ final class Ring {
     int wanted = (int) Math.min(rows, SAMPLE_ROWS);
     List<Object> sample = new ArrayList<>();
     between("SELECT " + cql.token + " FROM " + cql.name, range, " LIMIT " + (wanted + 1))
-        .ifPresent(
-            query ->
-                pages(query, wanted + 1)
-                    .forEachRemaining(row -> sample.add(requireNonNull(row.get(0, tokens)))));
+        .ifPresent(query ->
+            pages(query, wanted + 1)
+                .forEachRemaining(row -> sample.add(requireNonNull(row.get(0, tokens)))));
     if (sample.size() <= wanted) {
       return Optional.empty();
     }
     Key bound = new Key(List.of(tokens.format(sample.get(wanted - 1))));
-    if (rows > wanted && sample.get(0) instanceof Number) {
-      BigInteger first = new BigInteger(sample.get(0).toString());
+    if (rows > wanted && sample.getFirst() instanceof Number) {
+      BigInteger first = new BigInteger(sample.getFirst().toString());
       BigInteger end =
           first.add(
               new BigInteger(sample.get(wanted).toString())
@@ -185,8 +182,8 @@ final class Ring {
                   .divide(BigInteger.valueOf(wanted)));
       BigInteger last =
           range.through() != null
-              ? new BigInteger(range.through().parts().get(0))
-              : sample.get(0) instanceof Long
+              ? new BigInteger(range.through().parts().getFirst())
+              : sample.getFirst() instanceof Long
                   ? BigInteger.valueOf(Long.MAX_VALUE)
                   : BigInteger.ONE.shiftLeft(127);
       bound = new Key(List.of(end.min(last).toString()));

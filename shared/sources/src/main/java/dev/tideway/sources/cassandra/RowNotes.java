@@ -71,9 +71,8 @@ final class RowNotes {
                     cluster
                         .prepare(cql)
                         .bind(id.spannerDatabase(), id.stream(), id.shard(), subject(state)))
-                .thenApply(
-                    result ->
-                        Optional.ofNullable(result.one()).map(row -> row.getLong(0)).orElse(0L)));
+                .thenApply(result ->
+                    Optional.ofNullable(result.one()).map(row -> row.getLong(0)).orElse(0L)));
   }
 
   private String subject(TimedWriter.State state) {

@@ -65,8 +65,8 @@ final class StaticValues {
     Set<Integer> withDeletes = new HashSet<>();
     Set<Integer> disowned = new HashSet<>();
     for (List<Entry<Integer, State>> partition : latestFirstByPartition(states)) {
-      int place = partition.get(0).getKey();
-      clearings.put(place, clearing(partition.get(0).getValue()));
+      int place = partition.getFirst().getKey();
+      clearings.put(place, clearing(partition.getFirst().getValue()));
       boolean staticsAreSet = false;
       for (Entry<Integer, State> entry : partition) {
         State state = entry.getValue();
@@ -112,7 +112,7 @@ final class StaticValues {
   private static Map<Integer, State> unnoted(RowNotes notes, Map<Integer, State> states) {
     Map<Integer, State> left = new TreeMap<>(states);
     Iterator<Long> noted = notes.times(List.copyOf(left.values()));
-    left.values().removeIf(unused -> noted.next() > 0);
+    left.values().removeIf(_ -> noted.next() > 0);
     return left;
   }
 
@@ -141,7 +141,7 @@ final class StaticValues {
             List.copyOf(found.values()),
             Lookups.IN_FLIGHT,
             state -> Lookups.start(cql(state), List.of(), state.row().values()));
-    found.values().removeIf(unused -> shown.next().isEmpty());
+    found.values().removeIf(_ -> shown.next().isEmpty());
     return found;
   }
 

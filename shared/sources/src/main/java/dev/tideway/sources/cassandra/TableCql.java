@@ -44,10 +44,9 @@ final class TableCql {
         cluster
             .keyspace()
             .getTable(Cluster.quote(table.name()))
-            .orElseThrow(
-                () ->
-                    new TidewayException(
-                        "Table " + table.name() + " has gone from " + cluster.shard + "."));
+            .orElseThrow(() ->
+                new TidewayException(
+                    "Table " + table.name() + " has gone from " + cluster.shard + "."));
     this.cluster = cluster;
     this.table = table;
     this.name = cluster.table(table.name());
@@ -111,7 +110,7 @@ final class TableCql {
     String cql =
         texts.computeIfAbsent(
             List.of("SELECT", columns, known.size()),
-            unused -> select(columns) + where(known) + " LIMIT 1");
+            _ -> select(columns) + where(known) + " LIMIT 1");
     return cluster.bind(cql, cells(known, key));
   }
 
@@ -132,7 +131,7 @@ final class TableCql {
     String cql =
         texts.computeIfAbsent(
             List.of(state.isDeleted(), columns),
-            unused ->
+            _ ->
                 state.isDeleted()
                     ? "DELETE %s FROM %s USING TIMESTAMP ?%s"
                         .formatted(staticOnly ? list(statics) : "", name, where(columns))

@@ -98,24 +98,22 @@ final class DriverCatalog {
     // Some databases allow NULL in a primary key, and no range would hold such a row.
     boolean nullable =
         described.stream()
-            .anyMatch(
-                column ->
-                    column.flag("nullable")
-                        && columnNames(declared).contains(column.text("column_name")));
+            .anyMatch(column ->
+                column.flag("nullable")
+                    && columnNames(declared).contains(column.text("column_name")));
     List<CatalogRow> key = nullable ? List.of() : declared;
-    key.forEach(
-        part ->
-            rows.indexes()
-                .add(
-                    part.with(
-                        "key_name",
-                        PRIMARY_KEY,
-                        "is_primary",
-                        true,
-                        "is_unique",
-                        true,
-                        "is_partial",
-                        false)));
+    key.forEach(part ->
+        rows.indexes()
+            .add(
+                part.with(
+                    "key_name",
+                    PRIMARY_KEY,
+                    "is_primary",
+                    true,
+                    "is_unique",
+                    true,
+                    "is_partial",
+                    false)));
     List<CatalogRow> parts =
         optional(() -> metadata.getIndexInfo(catalog, schema, table, false, true));
     List<String> columns = columnNames(described);

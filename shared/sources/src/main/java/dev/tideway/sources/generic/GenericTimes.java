@@ -31,11 +31,10 @@ final class GenericTimes {
 
   /** For a type whose offset is only that of the session. */
   static final JdbcType INSTANT =
-      ZONED.reading(
-          (row, at) ->
-              Optional.ofNullable(row.getObject(at, OffsetDateTime.class))
-                  .map(OffsetDateTime::toInstant)
-                  .orElse(null));
+      ZONED.reading((row, at) ->
+          Optional.ofNullable(row.getObject(at, OffsetDateTime.class))
+              .map(OffsetDateTime::toInstant)
+              .orElse(null));
 
   private GenericTimes() {}
 
@@ -45,9 +44,8 @@ final class GenericTimes {
         (row, at) -> row.getObject(at, LocalDate.class),
         (row, at) ->
             Optional.ofNullable(row.getDate(at, utc()))
-                .map(
-                    date ->
-                        LocalDate.ofInstant(Instant.ofEpochMilli(date.getTime()), ZoneOffset.UTC))
+                .map(date ->
+                    LocalDate.ofInstant(Instant.ofEpochMilli(date.getTime()), ZoneOffset.UTC))
                 .orElse(null),
         PreparedStatement::setObject,
         (statement, at, value) ->

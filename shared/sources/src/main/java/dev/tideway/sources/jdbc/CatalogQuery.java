@@ -103,7 +103,7 @@ public final class CatalogQuery {
   /** The first row of a query that always gives one. */
   public static CatalogRow row(Connection connection, String sql, String... parameters)
       throws SQLException {
-    return rows(connection, sql, parameters).get(0);
+    return rows(connection, sql, parameters).getFirst();
   }
 
   /**

@@ -23,24 +23,22 @@ public final class Fits {
   /** They round decimal places. */
   public static JdbcType decimal(JdbcType type, int precision, int scale) {
     return type.holding(precision, scale)
-        .fitting(
-            value ->
-                Numbers.requireDigits((BigDecimal) value, precision - scale, scale)
-                    .setScale(Math.max(scale, 0), RoundingMode.UNNECESSARY));
+        .fitting(value ->
+            Numbers.requireDigits((BigDecimal) value, precision - scale, scale)
+                .setScale(Math.max(scale, 0), RoundingMode.UNNECESSARY));
   }
 
   /** They round fractions of a second. */
   public static JdbcType timestamp(JdbcType type, int digits) {
     return type.holding(Capacity.UNLIMITED, digits)
-        .fitting(
-            value -> {
-              Instant instant = (Instant) value;
-              if (instant.isBefore(FIRST_INSTANT) || !instant.isBefore(END_OF_TIME)) {
-                throw ValueException.of(value, "is outside the years 1 to 9999");
-              }
-              TimeText.requireDigits(value, instant.get(ChronoField.NANO_OF_SECOND), digits);
-              return value;
-            });
+        .fitting(value -> {
+          Instant instant = (Instant) value;
+          if (instant.isBefore(FIRST_INSTANT) || !instant.isBefore(END_OF_TIME)) {
+            throw ValueException.of(value, "is outside the years 1 to 9999");
+          }
+          TimeText.requireDigits(value, instant.get(ChronoField.NANO_OF_SECOND), digits);
+          return value;
+        });
   }
 
   /** They cut trailing spaces that exceed the length. Returns the number of characters. */

@@ -53,7 +53,7 @@ final class HashOrder implements RowOrder {
   }
 
   private static BigInteger number(Key key) {
-    return new BigInteger(key.parts().get(0), 16);
+    return new BigInteger(key.parts().getFirst(), 16);
   }
 
   @Override
@@ -71,8 +71,8 @@ final class HashOrder implements RowOrder {
   public void restrict(Sql sql, KeyRange range) {
     if (!range.equals(KeyRange.ALL)) {
       sql.append(" AND " + hash + " BETWEEN ? AND ?");
-      sql.bind(HASH, range.after() == null ? "0" : range.after().parts().get(0));
-      sql.bind(HASH, range.through() == null ? "g" : range.through().parts().get(0));
+      sql.bind(HASH, range.after() == null ? "0" : range.after().parts().getFirst());
+      sql.bind(HASH, range.through() == null ? "g" : range.through().parts().getFirst());
     }
   }
 
@@ -89,6 +89,6 @@ final class HashOrder implements RowOrder {
 
   @Override
   public List<String> parts(List<?> values) {
-    return List.of(String.valueOf(values.get(0)));
+    return List.of(String.valueOf(values.getFirst()));
   }
 }

@@ -2,7 +2,6 @@ package dev.tideway.sources.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.primitives.Longs;
 import dev.tideway.core.source.Key;
 import dev.tideway.core.source.KeyRange;
 import dev.tideway.core.source.RowCursor;
@@ -89,12 +88,12 @@ final class JdbcCursor implements RowCursor {
 
   /** With its number among identical rows behind it; null when it lies before the range. */
   private @Nullable Object @Nullable [] numbered(@Nullable Object[] row) {
-    String hash = query.keyOf(row).parts().get(0);
+    String hash = query.keyOf(row).parts().getFirst();
     identicalRows = hash.equals(lastHash) ? identicalRows + 1 : 1;
     lastHash = hash;
     Key after = range.after();
     if (after != null
-        && hash.equals(after.parts().get(0))
+        && hash.equals(after.parts().getFirst())
         && identicalRows <= Long.parseLong(after.parts().get(1))) {
       return null;
     }
@@ -108,10 +107,7 @@ final class JdbcCursor implements RowCursor {
     long width = Sizes.of(row);
     if (Long.bitCount(++rowsRead) == 1 || width > widestRow) {
       widestRow = Math.max(widestRow, width);
-      int rows =
-          (int)
-              Longs.constrainToRange(
-                  Math.min(FETCH_BYTES / widestRow, 8 * rowsRead), 1, maxFetchRows);
+      int rows = (int) Math.clamp(Math.min(FETCH_BYTES / widestRow, 8 * rowsRead), 1, maxFetchRows);
       open.setFetchSize(query.dialect().fetchSize(rows));
       fetchRows = rows;
     }
@@ -121,7 +117,7 @@ final class JdbcCursor implements RowCursor {
   public Key keyOf(@Nullable Object[] row) {
     Key key = query.keyOf(row);
     return keyless
-        ? new Key(List.of(key.parts().get(0), String.valueOf(row[row.length - 1])))
+        ? new Key(List.of(key.parts().getFirst(), String.valueOf(row[row.length - 1])))
         : key;
   }
 

@@ -46,7 +46,7 @@ public abstract class JdbcDatabase implements SourceDatabase {
     for (ShardConfig shard : shards) {
       SqlDialect dialect = dialects.apply(shard);
       ServerConnections server =
-          servers.computeIfAbsent(shard.server(), unused -> new ServerConnections(access.limits()));
+          servers.computeIfAbsent(shard.server(), _ -> new ServerConnections(access.limits()));
       sources.add(
           new JdbcSource(
               shard, dialect, new ShardConnections(shard, dialect, driver, server), fetchRows));

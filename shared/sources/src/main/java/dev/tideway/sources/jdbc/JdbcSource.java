@@ -71,7 +71,7 @@ final class JdbcSource implements Source {
         Lists.partition(keys, dialect.maxKeys(Math.max(1, table.key().size()))).stream()
             .map(some -> cursor(new RowQuery(dialect, table, columns, some), KeyRange.ALL))
             .toList();
-    return cursors.size() == 1 ? cursors.get(0) : new ChainedCursor(cursors);
+    return cursors.size() == 1 ? cursors.getFirst() : new ChainedCursor(cursors);
   }
 
   private RowCursor cursor(RowQuery query, KeyRange range) {
@@ -102,7 +102,7 @@ final class JdbcSource implements Source {
         pool.with(
             "read " + table.name() + " from",
             connection -> query.slice(connection, dialect, keysAlone.types(), rows - 1, 2));
-    return keys.size() == 2 ? Optional.of(keysAlone.keyOf(keys.get(0))) : Optional.empty();
+    return keys.size() == 2 ? Optional.of(keysAlone.keyOf(keys.getFirst())) : Optional.empty();
   }
 
   @Override

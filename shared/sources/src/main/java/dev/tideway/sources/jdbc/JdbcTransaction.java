@@ -181,8 +181,7 @@ final class JdbcTransaction implements ShardTransaction {
    * name its row.
    */
   private void runDeferring(Writes writes) throws RowException {
-    Optional<WritableDialect.Switch> checks =
-        dialect.deferrableChecks().filter(unused -> depth == 0);
+    Optional<WritableDialect.Switch> checks = dialect.deferrableChecks().filter(_ -> depth == 0);
     depth++;
     try {
       if (checks.isPresent()) {
@@ -206,20 +205,19 @@ final class JdbcTransaction implements ShardTransaction {
             .foreignKeyChecks()
             .orElseThrow(() -> new RowException("This database cannot put off foreign keys", true));
     UncheckedKeys keys = new UncheckedKeys(dialect, schema, this);
-    attempt(
-        () -> {
-          unchecked = keys;
-          try {
-            if (!switches.runWithout(checks, writes::run)) {
-              throw new RowException("This user may not put off foreign keys", true);
-            }
-            keys.check(connection);
-          } catch (SQLException e) {
-            throw objection(WRITE, e);
-          } finally {
-            unchecked = null;
-          }
-        });
+    attempt(() -> {
+      unchecked = keys;
+      try {
+        if (!switches.runWithout(checks, writes::run)) {
+          throw new RowException("This user may not put off foreign keys", true);
+        }
+        keys.check(connection);
+      } catch (SQLException e) {
+        throw objection(WRITE, e);
+      } finally {
+        unchecked = null;
+      }
+    });
   }
 
   @Override

@@ -174,11 +174,10 @@ public final class JdbcType extends DescribedType<JdbcType> {
    * written.
    */
   public JdbcType boundAs(String sql) {
-    return with(
-        type -> {
-          type.placeholder = sql;
-          type.assigned = sql;
-        });
+    return with(type -> {
+      type.placeholder = sql;
+      type.assigned = sql;
+    });
   }
 
   /** For drivers that must know which of {@link Types} a NULL has. */

@@ -62,9 +62,8 @@ final class KeyOrder implements RowOrder {
               + " is not valid in its character set. Correct it in the source.");
     }
     return values.stream()
-        .map(
-            value ->
-                (value instanceof OddValue ? ODD : "") + ValueKind.format(requireNonNull(value)))
+        .map(value ->
+            (value instanceof OddValue ? ODD : "") + ValueKind.format(requireNonNull(value)))
         .toList();
   }
 

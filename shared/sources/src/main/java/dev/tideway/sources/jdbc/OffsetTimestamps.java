@@ -72,7 +72,7 @@ public final class OffsetTimestamps {
       throw ValueException.of(value, "has an offset that is not whole minutes within 14 hours");
     }
     for (Instant each : List.of(time.toInstant(), time.toInstant().plusSeconds(seconds))) {
-      Object unused = plain.fit(each);
+      var _ = plain.fit(each);
     }
     return value;
   }

@@ -49,9 +49,9 @@ final class ScanningCursor implements RowCursor {
     Key through = range.through();
     this.wholeTable = wholeTable;
     this.wanted =
-        wanted.and(hash -> through == null || hash.compareTo(through.parts().get(0)) <= 0);
+        wanted.and(hash -> through == null || hash.compareTo(through.parts().getFirst()) <= 0);
     this.after = range.after();
-    this.rest = after == null ? "" : after.parts().get(0);
+    this.rest = after == null ? "" : after.parts().getFirst();
   }
 
   @Override
@@ -77,7 +77,7 @@ final class ScanningCursor implements RowCursor {
     long bytes = 0;
     try (RowCursor cursor = wholeTable.get()) {
       for (@Nullable Object[] row = cursor.next(); row != null; row = cursor.next()) {
-        String hash = cursor.keyOf(row).parts().get(0);
+        String hash = cursor.keyOf(row).parts().getFirst();
         if (hash.compareTo(from) < 0
             || (rest != null && hash.compareTo(rest) >= 0)
             || !wanted.test(hash)) {
@@ -87,7 +87,7 @@ final class ScanningCursor implements RowCursor {
         if (same == null) {
           same = new Identical(row);
           same.given =
-              after != null && hash.equals(after.parts().get(0))
+              after != null && hash.equals(after.parts().getFirst())
                   ? Long.parseLong(after.parts().get(1))
                   : 0;
           held.put(hash, same);

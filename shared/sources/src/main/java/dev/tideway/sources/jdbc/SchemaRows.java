@@ -83,10 +83,9 @@ public record SchemaRows(
               described,
               texts(key, "column_name"),
               keys.stream()
-                  .filter(
-                      other ->
-                          !other.equals(key)
-                              || other.stream().anyMatch(part -> part.flag("is_partial")))
+                  .filter(other ->
+                      !other.equals(key)
+                          || other.stream().anyMatch(part -> part.flag("is_partial")))
                   .map(SchemaRows::index)
                   .toList(),
               byKey(referenceRows, name).stream().map(SchemaRows::foreignKey).toList(),
@@ -128,30 +127,28 @@ public record SchemaRows(
             .map(SourceColumn::name)
             .collect(toSet());
     return keys.stream()
-        .filter(key -> key.get(0).flag("is_unique"))
-        .filter(
-            key ->
-                key.get(0).flag("is_primary")
-                    || key.stream()
-                        .allMatch(
-                            part ->
-                                !part.flag("is_partial")
-                                    && notNull.contains(part.text("column_name"))))
+        .filter(key -> key.getFirst().flag("is_unique"))
+        .filter(key ->
+            key.getFirst().flag("is_primary")
+                || key.stream()
+                    .allMatch(part ->
+                        !part.flag("is_partial") && notNull.contains(part.text("column_name"))))
         .min(
-            Comparator.<List<CatalogRow>, Boolean>comparing(key -> !key.get(0).flag("is_primary"))
-                .thenComparing(List::size));
+            Comparator.<List<CatalogRow>, Boolean>comparing(
+                    key -> !key.getFirst().flag("is_primary"))
+                .thenComparingInt(List::size));
   }
 
   private static Index index(List<CatalogRow> parts) {
     return new Index(
-        parts.get(0).text("key_name"),
+        parts.getFirst().text("key_name"),
         texts(parts, "column_name").stream().filter(column -> !column.isEmpty()).toList(),
-        parts.get(0).flag("is_unique"),
+        parts.getFirst().flag("is_unique"),
         parts.stream().anyMatch(part -> part.flag("is_partial")));
   }
 
   private static ForeignKey foreignKey(List<CatalogRow> parts) {
-    CatalogRow first = parts.get(0);
+    CatalogRow first = parts.getFirst();
     return new ForeignKey(
         first.text("key_name"),
         first.text("table_name"),

@@ -78,7 +78,7 @@ public final class Sql {
     List<String> names = Lists.transform(columns, column -> prefix + dialect.quote(column.name()));
     Optional<String> list =
         columns.size() == 1
-            ? Optional.of("(" + repeat(placeholders.get(0), rows.size()) + ")")
+            ? Optional.of("(" + repeat(placeholders.getFirst(), rows.size()) + ")")
             : dialect.rowList(repeat(tuple(placeholders), rows.size()));
     append(
         list.isPresent()
@@ -127,7 +127,7 @@ public final class Sql {
   /** Runs statements in order. Neighbours with the same text go as one batch. */
   static void executeAll(StatementCache prepared, List<Sql> statements) throws SQLException {
     if (statements.size() == 1) {
-      statements.get(0).execute(prepared);
+      statements.getFirst().execute(prepared);
       return;
     }
     for (int next = 0; next < statements.size(); ) {

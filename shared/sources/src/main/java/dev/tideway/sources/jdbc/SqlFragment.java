@@ -145,9 +145,8 @@ final class SqlFragment {
       }
       case "concat/" ->
           arguments.stream()
-              .map(
-                  part ->
-                      part instanceof BigDecimal number ? number.toPlainString() : (String) part)
+              .map(part ->
+                  part instanceof BigDecimal number ? number.toPlainString() : (String) part)
               .collect(joining());
       case "convert_tz/3" ->
           TimeText.sql(

@@ -29,13 +29,13 @@ record TableSql(WritableDialect dialect, SourceTable table) {
       sql.append(
           clause
               .sql()
-              .apply(quoted("", table.key()), names("", rows.get(0).only(this::isUpdated))));
+              .apply(quoted("", table.key()), names("", rows.getFirst().only(this::isUpdated))));
     }
     return List.of(sql);
   }
 
   private Sql insert(List<SourceRow> rows) {
-    SourceRow shape = rows.get(0).only(column -> !column.generated());
+    SourceRow shape = rows.getFirst().only(column -> !column.generated());
     Sql sql =
         new Sql(
             dialect.insert(
@@ -182,7 +182,7 @@ record TableSql(WritableDialect dialect, SourceTable table) {
         "INSERT",
             "INSERT INTO %s (%s) VALUES (%s)"
                 .formatted(name, String.join(", ", columns), Sql.repeat("DEFAULT", columns.size())),
-        "UPDATE", "UPDATE %s SET %s = DEFAULT WHERE 1 = 0".formatted(name, columns.get(0)),
+        "UPDATE", "UPDATE %s SET %s = DEFAULT WHERE 1 = 0".formatted(name, columns.getFirst()),
         "DELETE", "DELETE FROM " + name + " WHERE 1 = 0");
   }
 

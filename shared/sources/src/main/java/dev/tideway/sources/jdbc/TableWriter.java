@@ -54,7 +54,7 @@ final class TableWriter {
   }
 
   void upsert(List<SourceRow> rows, Set<SourceColumn> yielding) throws SQLException, RowException {
-    List<SourceColumn> columns = rows.get(0).columns();
+    List<SourceColumn> columns = rows.getFirst().columns();
     boolean generatedKey = table.keyColumns().stream().anyMatch(SourceColumn::generated);
     // An upsert begins as an insert: it runs that one's triggers, and needs all of its values.
     boolean updatesApart =
@@ -105,7 +105,7 @@ final class TableWriter {
     Optional<WritableDialect.Switch> numbering =
         dialect
             .numbering(table)
-            .filter(unused -> rows.get(0).columns().stream().anyMatch(SourceColumn::insertOnly));
+            .filter(_ -> rows.getFirst().columns().stream().anyMatch(SourceColumn::insertOnly));
     if (numbering.isEmpty()) {
       work.run();
     } else if (!switches.runWithout(numbering.get(), work)) {
@@ -146,7 +146,7 @@ final class TableWriter {
                   .map(row -> row.only(column -> !(mayChangeValues() && yielding.contains(column))))
                   .toList());
     }
-    if (!wrong.isEmpty() && !mayChangeValues() && isRespelled(rows.get(0).columns())) {
+    if (!wrong.isEmpty() && !mayChangeValues() && isRespelled(rows.getFirst().columns())) {
       throw new RowException(
           table.name()
               + " would not give a document back as it was written. Spell it as the database does",
@@ -167,10 +167,10 @@ final class TableWriter {
   private List<SourceRow> differing(List<SourceRow> rows) throws SQLException, RowException {
     boolean readingDecides =
         !table.key().isEmpty()
-            && rows.get(0).columns().stream()
+            && rows.getFirst().columns().stream()
                 .anyMatch(column -> JdbcType.of(column).comparisonObstacle().isPresent());
     Map<RowKey, SourceRow> stored =
-        table.key().isEmpty() ? Map.of() : lock(rows.get(0).columns(), rows);
+        table.key().isEmpty() ? Map.of() : lock(rows.getFirst().columns(), rows);
     List<SourceRow> differing = new ArrayList<>();
     for (SourceRow row : rows) {
       SourceRow found = stored.get(row.key(table));
@@ -257,7 +257,7 @@ final class TableWriter {
   }
 
   private long number(Sql query) throws SQLException {
-    return (Long) requireNonNull(query.query(prepared, List.of(CommonTypes.INTEGER)).get(0)[0]);
+    return (Long) requireNonNull(query.query(prepared, List.of(CommonTypes.INTEGER)).getFirst()[0]);
   }
 
   boolean changeOne(SourceRow values, Optional<SourceRow> changes)

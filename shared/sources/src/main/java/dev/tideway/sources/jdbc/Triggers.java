@@ -43,10 +43,9 @@ final class Triggers {
   Set<String> writtenFrom(String table) {
     return Streams.stream(
             Traverser.forGraph(this::calledBy).breadthFirst(byTable.getOrDefault(table, List.of())))
-        .flatMap(
-            code ->
-                WrittenTables.in(code.text("body")).stream()
-                    .flatMap(name -> tablesNamed(name, folded(code, "own_schema"))))
+        .flatMap(code ->
+            WrittenTables.in(code.text("body")).stream()
+                .flatMap(name -> tablesNamed(name, folded(code, "own_schema"))))
         .collect(toSet());
   }
 

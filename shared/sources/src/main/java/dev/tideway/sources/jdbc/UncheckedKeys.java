@@ -56,10 +56,8 @@ final class UncheckedKeys {
     requireCheckable(table);
     table
         .foreignKeys()
-        .forEach(
-            key ->
-                suspects.add(
-                    new Suspects(table, rows, table, key, table.keyColumns(), row -> row)));
+        .forEach(key ->
+            suspects.add(new Suspects(table, rows, table, key, table.keyColumns(), row -> row)));
     suspectChildren(table, rows, key -> !table.key().containsAll(key.parentColumns()));
   }
 
@@ -117,7 +115,7 @@ final class UncheckedKeys {
         Halving.isolate(
             chunk,
             rows -> brokenKey(connection, some, rows),
-            (row, unused) ->
+            (row, _) ->
                 culprits.add(new RowException.Culprit(some.written.name(), row.key(some.written))));
       }
     }

@@ -72,11 +72,8 @@ final class WrittenTables {
     String bare =
         PROSE
             .matcher(code)
-            .replaceAll(
-                found ->
-                    found.group(1) != null || (runsText && found.group().startsWith("'"))
-                        ? "$0"
-                        : " ");
+            .replaceAll(found ->
+                found.group(1) != null || (runsText && found.group().startsWith("'")) ? "$0" : " ");
     return CharMatcher.whitespace().collapseFrom(bare, ' ').toLowerCase(Locale.ROOT);
   }
 
@@ -128,7 +125,6 @@ final class WrittenTables {
             .results()
             .map(part -> CharMatcher.anyOf("\"`[]").trimFrom(part.group()))
             .toList();
-    return new Name(
-        parts.size() > 1 ? parts.get(parts.size() - 2) : "", parts.get(parts.size() - 1));
+    return new Name(parts.size() > 1 ? parts.get(parts.size() - 2) : "", parts.getLast());
   }
 }

@@ -18,52 +18,52 @@ final class MySqlCatalog {
   static final SchemaQueries QUERIES =
       new SchemaQueries(
           """
-      SELECT t.table_name AS table_name, NOT e.transactions <=> 'YES' AS no_transactions,
-        (t.table_schema, t.table_name) IN (
-          SELECT unique_constraint_schema, referenced_table_name
-          FROM information_schema.referential_constraints WHERE constraint_schema <> unique_constraint_schema
-          UNION SELECT constraint_schema, table_name
-          FROM information_schema.referential_constraints WHERE constraint_schema <> unique_constraint_schema
-        ) AS outside_keys,
-        t.table_rows AS estimated_rows,
-        NOT (EXISTS (SELECT 1 FROM information_schema.user_privileges WHERE %1$s)
-          OR DATABASE() IN (SELECT REPLACE(table_schema, '\\\\', '')
-            FROM information_schema.schema_privileges WHERE %1$s)) AS hidden_triggers
-      FROM information_schema.tables t LEFT JOIN information_schema.engines e USING (engine)
-      WHERE t.table_schema = ? AND t.table_type = 'BASE TABLE'
-      """
+          SELECT t.table_name AS table_name, NOT e.transactions <=> 'YES' AS no_transactions,
+            (t.table_schema, t.table_name) IN (
+              SELECT unique_constraint_schema, referenced_table_name
+              FROM information_schema.referential_constraints WHERE constraint_schema <> unique_constraint_schema
+              UNION SELECT constraint_schema, table_name
+              FROM information_schema.referential_constraints WHERE constraint_schema <> unique_constraint_schema
+            ) AS outside_keys,
+            t.table_rows AS estimated_rows,
+            NOT (EXISTS (SELECT 1 FROM information_schema.user_privileges WHERE %1$s)
+              OR DATABASE() IN (SELECT REPLACE(table_schema, '\\\\', '')
+                FROM information_schema.schema_privileges WHERE %1$s)) AS hidden_triggers
+          FROM information_schema.tables t LEFT JOIN information_schema.engines e USING (engine)
+          WHERE t.table_schema = ? AND t.table_type = 'BASE TABLE'
+          """
               .formatted(HAS_TRIGGER_PRIVILEGE),
           """
-      SELECT table_name, column_name, column_type AS type_name, data_type, column_key, character_set_name, collation_name,
-        character_maximum_length AS max_length, character_octet_length AS max_bytes,
-        numeric_precision, numeric_scale, datetime_precision, is_nullable = 'YES' AS nullable,
-        generation_expression <> '' AS is_generated,
-        column_default IS NOT NULL OR extra LIKE '%auto_increment%' AS has_default
-      FROM information_schema.columns WHERE table_schema = ? ORDER BY ordinal_position
-      """,
+          SELECT table_name, column_name, column_type AS type_name, data_type, column_key, character_set_name, collation_name,
+            character_maximum_length AS max_length, character_octet_length AS max_bytes,
+            numeric_precision, numeric_scale, datetime_precision, is_nullable = 'YES' AS nullable,
+            generation_expression <> '' AS is_generated,
+            column_default IS NOT NULL OR extra LIKE '%auto_increment%' AS has_default
+          FROM information_schema.columns WHERE table_schema = ? ORDER BY ordinal_position
+          """,
           """
-      SELECT table_name, index_name AS key_name, column_name, index_name = 'PRIMARY' AS is_primary,
-        non_unique = 0 AS is_unique,
-        sub_part IS NOT NULL OR column_name IS NULL OR index_type NOT IN ('BTREE', 'HASH') AS is_partial
-      FROM information_schema.statistics WHERE table_schema = ?
-      ORDER BY index_name, seq_in_index
-      """,
+          SELECT table_name, index_name AS key_name, column_name, index_name = 'PRIMARY' AS is_primary,
+            non_unique = 0 AS is_unique,
+            sub_part IS NOT NULL OR column_name IS NULL OR index_type NOT IN ('BTREE', 'HASH') AS is_partial
+          FROM information_schema.statistics WHERE table_schema = ?
+          ORDER BY index_name, seq_in_index
+          """,
           """
-      SELECT k.table_name AS table_name, k.constraint_name AS key_name, k.column_name AS column_name,
-        k.referenced_table_name AS parent_table, k.referenced_column_name AS parent_column,
-        r.delete_rule AS delete_rule, r.update_rule AS update_rule
-      FROM information_schema.key_column_usage k
-      JOIN information_schema.referential_constraints r ON r.constraint_schema = k.constraint_schema
-        AND r.constraint_name = k.constraint_name AND r.table_name = k.table_name
-      WHERE k.table_schema = ? AND k.referenced_table_schema = k.table_schema
-      ORDER BY k.constraint_name, k.ordinal_position
-      """,
+          SELECT k.table_name AS table_name, k.constraint_name AS key_name, k.column_name AS column_name,
+            k.referenced_table_name AS parent_table, k.referenced_column_name AS parent_column,
+            r.delete_rule AS delete_rule, r.update_rule AS update_rule
+          FROM information_schema.key_column_usage k
+          JOIN information_schema.referential_constraints r ON r.constraint_schema = k.constraint_schema
+            AND r.constraint_name = k.constraint_name AND r.table_name = k.table_name
+          WHERE k.table_schema = ? AND k.referenced_table_schema = k.table_schema
+          ORDER BY k.constraint_name, k.ordinal_position
+          """,
           """
-      SELECT event_object_table AS table_name, '' AS routine_name, DATABASE() AS own_schema, action_statement AS body
-      FROM information_schema.triggers WHERE event_object_schema = ?
-      UNION ALL SELECT '', routine_name, DATABASE(), routine_definition
-      FROM information_schema.routines WHERE routine_schema = DATABASE()
-      """);
+          SELECT event_object_table AS table_name, '' AS routine_name, DATABASE() AS own_schema, action_statement AS body
+          FROM information_schema.triggers WHERE event_object_schema = ?
+          UNION ALL SELECT '', routine_name, DATABASE(), routine_definition
+          FROM information_schema.routines WHERE routine_schema = DATABASE()
+          """);
 
   /**
    * A view, its columns for the schema and the table, and what counts towards the table's

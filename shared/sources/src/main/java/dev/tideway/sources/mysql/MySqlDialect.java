@@ -161,7 +161,7 @@ record MySqlDialect(ShardConfig shard) implements WritableDialect {
     if (status.isEmpty()) {
       throw new TidewayException("The server of " + shard + " keeps no binary log.");
     }
-    Map<String, String> row = status.get(0).fields();
+    Map<String, String> row = status.getFirst().fields();
     return Maps.filterKeys(row, Set.of("file", "position", "executed_gtid_set")::contains);
   }
 
@@ -211,7 +211,7 @@ record MySqlDialect(ShardConfig shard) implements WritableDialect {
   private static String onExistingKey(List<String> key, List<String> columns) {
     return " ON DUPLICATE KEY UPDATE "
         + (columns.isEmpty()
-            ? key.get(0) + " = " + key.get(0)
+            ? key.getFirst() + " = " + key.getFirst()
             : columns.stream()
                 .map(column -> column + " = VALUES(" + column + ")")
                 .collect(joining(", ")));

@@ -88,11 +88,10 @@ final class MySqlTypes {
       case "year" -> asNumber(INTEGER).fitting(MySqlTypes::year).renderedAs(Rendering.INT);
       case "char" -> text.fitting(value -> fixedText((String) value, length));
       case "varchar" ->
-          text.fitting(
-              value -> {
-                Fits.requireLength((String) value, length);
-                return value;
-              });
+          text.fitting(value -> {
+            Fits.requireLength((String) value, length);
+            return value;
+          });
       case "tinytext", "text", "mediumtext", "longtext" ->
           text.fitting(value -> longText((String) value, column.number("max_bytes")));
       case "enum" -> labelled(declared, false).holding(length, 0);
@@ -100,11 +99,10 @@ final class MySqlTypes {
       case "json" ->
           CommonTypes.asText(ValueKind.JSON, json -> json)
               .equalWhen("%s = CAST(%s AS JSON)"::formatted)
-              .fitting(
-                  value -> {
-                    JsonText.requireMachineNumbers((String) value);
-                    return value;
-                  });
+              .fitting(value -> {
+                JsonText.requireMachineNumbers((String) value);
+                return value;
+              });
       case "binary" -> bytes.fitting(value -> Fits.exactLength((byte[]) value, length));
       case "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" -> bytes;
       case "date" ->
@@ -136,15 +134,15 @@ final class MySqlTypes {
     if (!name.matches("(?!utf|ucs2|latin1$)\\w+")) {
       return TEXT;
     }
-    String markedText =
-        "IF(CAST(CONVERT(CONVERT(%1$s USING utf8mb4) USING %2$s) AS BINARY) = CAST(%1$s AS BINARY), CONCAT('=', CONVERT(%1$s USING utf8mb4)), CONCAT('!', HEX(%1$s)))";
-    return TEXT.selecting(column -> markedText.formatted(column, name))
+
+    return TEXT.selecting(column ->
+            "IF(CAST(CONVERT(CONVERT(%1$s USING utf8mb4) USING %2$s) AS BINARY) = CAST(%1$s AS BINARY), CONCAT('=', CONVERT(%1$s USING utf8mb4)), CONCAT('!', HEX(%1$s)))"
+                .formatted(column, name))
         .reading(
-            JdbcType.parsing(
-                marked ->
-                    marked.startsWith("=")
-                        ? marked.substring(1)
-                        : new Garbled(marked.substring(1), name)));
+            JdbcType.parsing(marked ->
+                marked.startsWith("=")
+                    ? marked.substring(1)
+                    : new Garbled(marked.substring(1), name)));
   }
 
   private static JdbcType timestamp(int digits, boolean nullsZero) {
@@ -188,17 +186,16 @@ final class MySqlTypes {
             reader,
             (statement, at, value) -> statement.setDouble(at, ((Number) value).doubleValue()))
         .comparingLoosely()
-        .fitting(
-            value -> {
-              if (!Double.isFinite(((Number) value).doubleValue())) {
-                throw ValueException.of(value, "is not a number that MySQL can hold");
-              }
-              if (scale >= 0) {
-                Numbers.requireDigits(
-                    new BigDecimal(value.toString()), Numbers.MAX_INTEGER_DIGITS, scale);
-              }
-              return value;
-            });
+        .fitting(value -> {
+          if (!Double.isFinite(((Number) value).doubleValue())) {
+            throw ValueException.of(value, "is not a number that MySQL can hold");
+          }
+          if (scale >= 0) {
+            Numbers.requireDigits(
+                new BigDecimal(value.toString()), Numbers.MAX_INTEGER_DIGITS, scale);
+          }
+          return value;
+        });
   }
 
   private static JdbcType bits(int width) {
@@ -209,15 +206,14 @@ final class MySqlTypes {
             (statement, at, value) ->
                 statement.setBigDecimal(at, new BigDecimal(new BigInteger(1, (byte[]) value))))
         .holding(bytes, 0)
-        .fitting(
-            value -> {
-              BigInteger number = new BigInteger(1, (byte[]) value);
-              if (number.bitLength() > width) {
-                throw ValueException.of(number, "needs more than the column's " + width + " bits");
-              }
-              return Arrays.copyOfRange(
-                  Longs.toByteArray(number.longValue()), Long.BYTES - bytes, Long.BYTES);
-            });
+        .fitting(value -> {
+          BigInteger number = new BigInteger(1, (byte[]) value);
+          if (number.bitLength() > width) {
+            throw ValueException.of(number, "needs more than the column's " + width + " bits");
+          }
+          return Arrays.copyOfRange(
+              Longs.toByteArray(number.longValue()), Long.BYTES - bytes, Long.BYTES);
+        });
   }
 
   /** MySQL would read 1 to 99 as years of two digits. */
@@ -257,25 +253,24 @@ final class MySqlTypes {
             .map(label -> StringEscapeUtils.unescapeJava(label.group(1).replace("''", "'")))
             .toList();
     return TEXT.orderedAs(BY_NUMBER)
-        .fitting(
-            value -> {
-              String text = (String) value;
-              boolean exact =
-                  several
-                      ? labels.stream()
-                          .filter(Splitter.on(',').splitToList(text)::contains)
-                          .collect(joining(","))
-                          .equals(text)
-                      : labels.contains(text);
-              if (!exact) {
-                throw ValueException.of(
-                    "'" + text + "'",
-                    "is not a value of "
-                        + Ascii.truncate(declared, 200, "...")
-                        + ", spelled and ordered as there");
-              }
-              return value;
-            });
+        .fitting(value -> {
+          String text = (String) value;
+          boolean exact =
+              several
+                  ? labels.stream()
+                      .filter(Splitter.on(',').splitToList(text)::contains)
+                      .collect(joining(","))
+                      .equals(text)
+                  : labels.contains(text);
+          if (!exact) {
+            throw ValueException.of(
+                "'" + text + "'",
+                "is not a value of "
+                    + Ascii.truncate(declared, 200, "...")
+                    + ", spelled and ordered as there");
+          }
+          return value;
+        });
   }
 
   /** Six digits of a second, or none. */

@@ -150,7 +150,7 @@ record OracleDialect(ShardConfig shard) implements WritableDialect {
             .toList();
     String all = NestedHash.of(parts, some -> hex.formatted(String.join(" || ", some)));
     return Optional.of("LOWER(SUBSTR(" + all + ", 1, " + digits + "))")
-        .filter(unused -> JdbcType.areSmall(columns));
+        .filter(_ -> JdbcType.areSmall(columns));
   }
 
   @Override

@@ -90,7 +90,7 @@ final class OracleSequences {
       hidden.add(name);
     } else if (table.columns().stream()
         .anyMatch(known -> known.name().equals(column) && known.type().writeObstacle().isEmpty())) {
-      BigDecimal step = new BigDecimal(rows.get(0).text("increment_by"));
+      BigDecimal step = new BigDecimal(rows.getFirst().text("increment_by"));
       found.add(
           new Sequence(
               name,

@@ -90,14 +90,13 @@ final class OracleTimes {
                         ? format.format(instant)
                         : ValueKind.format(value)));
     return Fits.timestamp(text.withNullAs(Types.VARCHAR), digits)
-        .alsoFitting(
-            value -> {
-              if (!((Instant) value).isBefore(FIRST_SKIPPED)
-                  && ((Instant) value).isBefore(FIRST_GREGORIAN)) {
-                throw ValueException.of(value, "is one of the days that Oracle's calendar skips");
-              }
-              return value;
-            });
+        .alsoFitting(value -> {
+          if (!((Instant) value).isBefore(FIRST_SKIPPED)
+              && ((Instant) value).isBefore(FIRST_GREGORIAN)) {
+            throw ValueException.of(value, "is one of the days that Oracle's calendar skips");
+          }
+          return value;
+        });
   }
 
   /** As in -1-2, the driver's own text. */
@@ -129,13 +128,12 @@ final class OracleTimes {
                         CharMatcher.is('0').trimTrailingFrom(Strings.nullToEmpty(parts.group(6))),
                         1,
                         '0'))
-        .alsoFitting(
-            value -> {
-              String text = (String) value;
-              TimeText.requireDigits(
-                  text, TimeText.nanos(text.substring(text.indexOf('.') + 1)), digits);
-              return text;
-            });
+        .alsoFitting(value -> {
+          String text = (String) value;
+          TimeText.requireDigits(
+              text, TimeText.nanos(text.substring(text.indexOf('.') + 1)), digits);
+          return text;
+        });
   }
 
   private static JdbcType interval(
@@ -145,14 +143,11 @@ final class OracleTimes {
     return CommonTypes.asText(ValueKind.TEXT, text -> respell.apply(text).orElse(text))
         .selecting("TO_CHAR(%s)"::formatted)
         .boundAs(bound)
-        .fitting(
-            value ->
-                respell
-                    .apply((String) value)
-                    .orElseThrow(
-                        () ->
-                            ValueException.of(
-                                "'" + value + "'", "is not an interval such as " + example)));
+        .fitting(value ->
+            respell
+                .apply((String) value)
+                .orElseThrow(() ->
+                    ValueException.of("'" + value + "'", "is not an interval such as " + example)));
   }
 
   private static String sign(Matcher parts) {

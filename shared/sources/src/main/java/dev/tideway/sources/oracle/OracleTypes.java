@@ -116,22 +116,20 @@ final class OracleTypes {
 
   /** It rounds to so many significant digits, and what is too small to zero. */
   private static JdbcType floating(int digits) {
-    return CommonTypes.DECIMAL.fitting(
-        value -> {
-          BigDecimal number = ((BigDecimal) value).stripTrailingZeros();
-          int kept =
-              Math.min(
-                  digits, STORED_DIGITS - Math.floorMod(number.precision() - number.scale(), 2));
-          if (number.precision() > kept) {
-            throw ValueException.of(
-                value, "has more than the " + kept + " significant digits that the column keeps");
-          }
-          if (number.signum() != 0
-              && (number.abs().compareTo(SMALLEST) < 0 || number.abs().compareTo(TOO_LARGE) >= 0)) {
-            throw ValueException.of(value, "is outside NUMBER's range");
-          }
-          return number;
-        });
+    return CommonTypes.DECIMAL.fitting(value -> {
+      BigDecimal number = ((BigDecimal) value).stripTrailingZeros();
+      int kept =
+          Math.min(digits, STORED_DIGITS - Math.floorMod(number.precision() - number.scale(), 2));
+      if (number.precision() > kept) {
+        throw ValueException.of(
+            value, "has more than the " + kept + " significant digits that the column keeps");
+      }
+      if (number.signum() != 0
+          && (number.abs().compareTo(SMALLEST) < 0 || number.abs().compareTo(TOO_LARGE) >= 0)) {
+        throw ValueException.of(value, "is outside NUMBER's range");
+      }
+      return number;
+    });
   }
 
   private static Object withoutNegativeZero(Object value) throws ValueException {
@@ -149,25 +147,24 @@ final class OracleTypes {
     JdbcType type =
         plain
             .holding(length, 0)
-            .fitting(
-                value -> {
-                  String text = (String) notEmpty(value);
-                  int bytes = Fits.requireCharacters(text, characterSet);
-                  // The national types count UTF-16 units.
-                  int characters =
-                      characterSet.equals(UTF_16BE)
-                          ? text.length()
-                          : text.codePointCount(0, text.length());
-                  if (inBytes) {
-                    return Fits.text(text, bytes, length, "bytes", fixed);
-                  }
-                  String stored = Fits.text(text, characters, length, "characters", fixed);
-                  // A length in characters does not lift the type's limit in bytes.
-                  return characterSet.equals(UTF_16BE)
-                      ? stored
-                      : Fits.text(
-                          stored, bytes + stored.length() - text.length(), room, "bytes", false);
-                });
+            .fitting(value -> {
+              String text = (String) notEmpty(value);
+              int bytes = Fits.requireCharacters(text, characterSet);
+              // The national types count UTF-16 units.
+              int characters =
+                  characterSet.equals(UTF_16BE)
+                      ? text.length()
+                      : text.codePointCount(0, text.length());
+              if (inBytes) {
+                return Fits.text(text, bytes, length, "bytes", fixed);
+              }
+              String stored = Fits.text(text, characters, length, "characters", fixed);
+              // A length in characters does not lift the type's limit in bytes.
+              return characterSet.equals(UTF_16BE)
+                  ? stored
+                  : Fits.text(
+                      stored, bytes + stored.length() - text.length(), room, "bytes", false);
+            });
     return column.text("collation").matches("|BINARY|USING_NLS_(COMP|SORT|SORT_CS)")
         ? type
         : type.comparingLoosely().mergingText(true).equalWhen("%s COLLATE BINARY = %s"::formatted);

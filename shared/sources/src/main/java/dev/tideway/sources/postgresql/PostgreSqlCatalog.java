@@ -26,67 +26,67 @@ final class PostgreSqlCatalog {
       new SchemaQueries(
           TABLES
               + """
-      SELECT c.table_name, c.other_schema,
-        c.relkind = 'r' AND c.relhassubclass AS inherited,
-        CASE WHEN c.relispartition THEN
-          (SELECT table_name FROM named WHERE id = pg_partition_root(c.id)) END AS partition_of,
-        (SELECT sum(CASE WHEN reltuples > 0 THEN reltuples::bigint ELSE pg_relation_size(oid) / 100 END)
-          FROM pg_class WHERE relkind = 'r' AND oid = ANY (
-            ARRAY(SELECT relid::oid FROM pg_partition_tree(c.id)) || c.id)) AS estimated_rows
-      FROM named c WHERE c.wanted
-      """,
+              SELECT c.table_name, c.other_schema,
+                c.relkind = 'r' AND c.relhassubclass AS inherited,
+                CASE WHEN c.relispartition THEN
+                  (SELECT table_name FROM named WHERE id = pg_partition_root(c.id)) END AS partition_of,
+                (SELECT sum(CASE WHEN reltuples > 0 THEN reltuples::bigint ELSE pg_relation_size(oid) / 100 END)
+                  FROM pg_class WHERE relkind = 'r' AND oid = ANY (
+                    ARRAY(SELECT relid::oid FROM pg_partition_tree(c.id)) || c.id)) AS estimated_rows
+              FROM named c WHERE c.wanted
+              """,
           TABLES
               + """
-      , base (oid, base_oid, modifier) AS (
-        SELECT oid, oid, -1 FROM pg_type WHERE typtype <> 'd'
-        UNION ALL
-        SELECT d.oid, b.base_oid, GREATEST(d.typtypmod, b.modifier)
-        FROM pg_type d JOIN base b ON b.oid = d.typbasetype),
-      resolved AS (
-        SELECT b.oid, b.modifier, t.oid AS base_oid, t.typdelim,
-          CASE WHEN t.typlen = -1 THEN t.typelem END AS element,
-          CASE WHEN t.typtype = 'e' THEN 'enum'
-            WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname::text ELSE '' END AS base_type
-        FROM base b JOIN pg_type t ON t.oid = b.base_oid)
-      SELECT c.table_name, a.attname AS column_name, format_type(a.atttypid, a.atttypmod) AS type_name,
-        format_type(t.base_oid, -1) AS cast_name, COALESCE(e.base_type, t.base_type) AS base_type,
-        e.typdelim AS delimiter, GREATEST(a.atttypmod, t.modifier, e.modifier) AS modifier,
-        NOT a.attnotnull AS nullable, a.attgenerated <> '' AS is_generated,
-        a.atthasdef OR a.attidentity <> '' AS has_default, a.attidentity = 'a' AS insert_only,
-        COALESCE(l.collisdeterministic, true) AS exact_collation, scale(1::money::numeric) AS money_scale
-      FROM named c
-      JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum > 0 AND NOT a.attisdropped
-      JOIN resolved t ON t.oid = a.atttypid
-      LEFT JOIN resolved e ON e.oid = t.element AND t.base_type !~ 'vector$'
-      LEFT JOIN pg_collation l ON l.oid = a.attcollation
-      WHERE c.wanted ORDER BY a.attnum
-      """,
+              , base (oid, base_oid, modifier) AS (
+                SELECT oid, oid, -1 FROM pg_type WHERE typtype <> 'd'
+                UNION ALL
+                SELECT d.oid, b.base_oid, GREATEST(d.typtypmod, b.modifier)
+                FROM pg_type d JOIN base b ON b.oid = d.typbasetype),
+              resolved AS (
+                SELECT b.oid, b.modifier, t.oid AS base_oid, t.typdelim,
+                  CASE WHEN t.typlen = -1 THEN t.typelem END AS element,
+                  CASE WHEN t.typtype = 'e' THEN 'enum'
+                    WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname::text ELSE '' END AS base_type
+                FROM base b JOIN pg_type t ON t.oid = b.base_oid)
+              SELECT c.table_name, a.attname AS column_name, format_type(a.atttypid, a.atttypmod) AS type_name,
+                format_type(t.base_oid, -1) AS cast_name, COALESCE(e.base_type, t.base_type) AS base_type,
+                e.typdelim AS delimiter, GREATEST(a.atttypmod, t.modifier, e.modifier) AS modifier,
+                NOT a.attnotnull AS nullable, a.attgenerated <> '' AS is_generated,
+                a.atthasdef OR a.attidentity <> '' AS has_default, a.attidentity = 'a' AS insert_only,
+                COALESCE(l.collisdeterministic, true) AS exact_collation, scale(1::money::numeric) AS money_scale
+              FROM named c
+              JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum > 0 AND NOT a.attisdropped
+              JOIN resolved t ON t.oid = a.atttypid
+              LEFT JOIN resolved e ON e.oid = t.element AND t.base_type !~ 'vector$'
+              LEFT JOIN pg_collation l ON l.oid = a.attcollation
+              WHERE c.wanted ORDER BY a.attnum
+              """,
           TABLES
               + """
-      SELECT c.table_name, x.relname AS key_name, a.attname AS column_name,
-        i.indisprimary AS is_primary, NOT i.indimmediate AS is_deferrable, i.indisunique AS is_unique,
-        i.indpred IS NOT NULL OR i.indexprs IS NOT NULL OR NOT i.indisvalid OR m.amname <> 'btree' AS is_partial
-      FROM named c
-      JOIN pg_index i ON i.indrelid = c.id
-              JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_am m ON m.oid = x.relam
-              JOIN unnest(i.indkey) WITH ORDINALITY k (number, place) ON k.place <= i.indnkeyatts
-      LEFT JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum = k.number
-      WHERE c.wanted ORDER BY key_name, k.place
-      """,
+              SELECT c.table_name, x.relname AS key_name, a.attname AS column_name,
+                i.indisprimary AS is_primary, NOT i.indimmediate AS is_deferrable, i.indisunique AS is_unique,
+                i.indpred IS NOT NULL OR i.indexprs IS NOT NULL OR NOT i.indisvalid OR m.amname <> 'btree' AS is_partial
+              FROM named c
+              JOIN pg_index i ON i.indrelid = c.id
+                      JOIN pg_class x ON x.oid = i.indexrelid JOIN pg_am m ON m.oid = x.relam
+                      JOIN unnest(i.indkey) WITH ORDINALITY k (number, place) ON k.place <= i.indnkeyatts
+              LEFT JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum = k.number
+              WHERE c.wanted ORDER BY key_name, k.place
+              """,
           TABLES
               + """
-      SELECT c.table_name, f.conname AS key_name, a.attname AS column_name,
-        p.table_name AS parent_table, b.attname AS parent_column,
-        CASE WHEN f.confdeltype = 'c' THEN 'CASCADE' WHEN f.confdeltype IN ('n', 'd') THEN 'SET' END AS delete_rule,
-        CASE WHEN f.confupdtype IN ('c', 'n', 'd') THEN 'SET' END AS update_rule
-      FROM named c
-      JOIN pg_constraint f ON f.conrelid = c.id AND f.contype = 'f'
-      JOIN named p ON p.id = f.confrelid
-      JOIN unnest(f.conkey, f.confkey) WITH ORDINALITY k (own, referenced, place) ON true
-      JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum = k.own
-      JOIN pg_attribute b ON b.attrelid = p.id AND b.attnum = k.referenced
-      WHERE c.wanted ORDER BY key_name, k.place
-      """,
+              SELECT c.table_name, f.conname AS key_name, a.attname AS column_name,
+                p.table_name AS parent_table, b.attname AS parent_column,
+                CASE WHEN f.confdeltype = 'c' THEN 'CASCADE' WHEN f.confdeltype IN ('n', 'd') THEN 'SET' END AS delete_rule,
+                CASE WHEN f.confupdtype IN ('c', 'n', 'd') THEN 'SET' END AS update_rule
+              FROM named c
+              JOIN pg_constraint f ON f.conrelid = c.id AND f.contype = 'f'
+              JOIN named p ON p.id = f.confrelid
+              JOIN unnest(f.conkey, f.confkey) WITH ORDINALITY k (own, referenced, place) ON true
+              JOIN pg_attribute a ON a.attrelid = c.id AND a.attnum = k.own
+              JOIN pg_attribute b ON b.attrelid = p.id AND b.attnum = k.referenced
+              WHERE c.wanted ORDER BY key_name, k.place
+              """,
           TABLES
               +
 """

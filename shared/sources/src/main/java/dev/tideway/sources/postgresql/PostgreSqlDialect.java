@@ -59,7 +59,7 @@ record PostgreSqlDialect(ShardConfig shard) implements WritableDialect {
         Splitter.on(',')
             .trimResults()
             .splitToList(shard.properties().getOrDefault("currentSchema", ""))
-            .get(0);
+            .getFirst();
     return shard.namespace().isEmpty() ? current : shard.namespace();
   }
 
@@ -262,10 +262,10 @@ record PostgreSqlDialect(ShardConfig shard) implements WritableDialect {
     return CatalogQuery.row(
             connection,
             """
-      SELECT LEAST(current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int - count(*),
-        (SELECT NULLIF(rolconnlimit, -1) FROM pg_roles WHERE rolname = current_user) - count(*) FILTER (WHERE usename = current_user)) AS free
-      FROM pg_stat_activity WHERE datname IS NOT NULL
-        """)
+            SELECT LEAST(current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int - count(*),
+              (SELECT NULLIF(rolconnlimit, -1) FROM pg_roles WHERE rolname = current_user) - count(*) FILTER (WHERE usename = current_user)) AS free
+            FROM pg_stat_activity WHERE datname IS NOT NULL
+            """)
         .number("free");
   }
 

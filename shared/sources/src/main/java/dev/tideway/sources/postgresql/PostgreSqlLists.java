@@ -72,21 +72,20 @@ final class PostgreSqlLists {
           return literal.toString();
         };
     return text.listing(element.type(), new Codec(split, join))
-        .fitting(
-            value -> {
-              // The server would round or cut an element as it does a column.
-              if (element.type().capacity().equals(Capacity.ANY)) {
-                return text.fit(value);
-              }
-              String literal = (String) text.fit(value);
-              for (Object each :
-                  elements(item, literal.substring(Math.max(0, literal.indexOf('{'))), element)) {
-                if (each != null && !(each instanceof OddValue)) {
-                  element.type().fit(each);
-                }
-              }
-              return literal;
-            });
+        .fitting(value -> {
+          // The server would round or cut an element as it does a column.
+          if (element.type().capacity().equals(Capacity.ANY)) {
+            return text.fit(value);
+          }
+          String literal = (String) text.fit(value);
+          for (Object each :
+              elements(item, literal.substring(Math.max(0, literal.indexOf('{'))), element)) {
+            if (each != null && !(each instanceof OddValue)) {
+              element.type().fit(each);
+            }
+          }
+          return literal;
+        });
   }
 
   private static List<@Nullable Object> elements(Pattern item, String literal, TextForm element)

@@ -40,39 +40,33 @@ final class PostgreSqlTimes {
               .with(type -> type.withOddValues(FAR_DATE.formatted("")));
       case "timestamp" ->
           TextForm.of(ValueKind.TIMESTAMP, text -> TimeText.timestamp(text, ""))
-              .with(
-                  type ->
-                      Fits.timestamp(type, digits)
-                          .withoutZone()
-                          .withOddValues(FAR_DATE.formatted(CLOCK)));
+              .with(type ->
+                  Fits.timestamp(type, digits)
+                      .withoutZone()
+                      .withOddValues(FAR_DATE.formatted(CLOCK)));
       case "timestamptz" ->
           TextForm.of(ValueKind.TIMESTAMP, text -> TimeText.timestamp(text, "+00"))
-              .with(
-                  type ->
-                      Fits.timestamp(type, digits)
-                          .renderedAs(Rendering.TIMESTAMP_WITH_ZONE)
-                          .withOddValues(FAR_DATE.formatted(CLOCK + "\\+00")));
+              .with(type ->
+                  Fits.timestamp(type, digits)
+                      .renderedAs(Rendering.TIMESTAMP_WITH_ZONE)
+                      .withOddValues(FAR_DATE.formatted(CLOCK + "\\+00")));
       // A time of day is an ISO duration since midnight, as the copy template writes it.
       case "time" ->
           TextForm.of(
                   ValueKind.TEXT, text -> sinceMidnight(text).toString(), PostgreSqlTimes::clock)
-              .with(
-                  type ->
-                      type.renderedAs(Rendering.TIME)
-                          .fitting(value -> time((String) value, digits)));
+              .with(type ->
+                  type.renderedAs(Rendering.TIME).fitting(value -> time((String) value, digits)));
       case "timetz" ->
           TextForm.of(ValueKind.TEXT, PostgreSqlTimes::withFullOffset)
-              .with(
-                  type ->
-                      type.renderedAs(Rendering.TIME_WITH_ZONE)
-                          .fitting(value -> zonedTime((String) value, digits)));
+              .with(type ->
+                  type.renderedAs(Rendering.TIME_WITH_ZONE)
+                      .fitting(value -> zonedTime((String) value, digits)));
       default ->
           TextForm.of(ValueKind.TEXT, text -> text)
-              .with(
-                  type ->
-                      type.comparingLoosely()
-                          .renderedAs(Rendering.INTERVAL)
-                          .fitting(value -> interval((String) value, digits, declared)));
+              .with(type ->
+                  type.comparingLoosely()
+                      .renderedAs(Rendering.INTERVAL)
+                      .fitting(value -> interval((String) value, digits, declared)));
     };
   }
 

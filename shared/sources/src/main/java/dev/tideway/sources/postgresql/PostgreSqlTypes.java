@@ -28,10 +28,9 @@ final class PostgreSqlTypes {
       TextForm.of(ValueKind.TEXT, text -> text)
           .with(type -> type.fitting(PostgreSqlTypes::withoutNul));
   private static final TextForm LOOSE_TEXT =
-      TEXT.with(
-          type ->
-              type.comparingLoosely()
-                  .equalWhen("CAST(%s AS text) COLLATE \"C\" = CAST(%s AS text)"::formatted));
+      TEXT.with(type ->
+          type.comparingLoosely()
+              .equalWhen("CAST(%s AS text) COLLATE \"C\" = CAST(%s AS text)"::formatted));
   private static final TextForm JSON =
       TextForm.of(ValueKind.JSON, text -> text)
           .with(type -> type.equalWhen("CAST(%s AS jsonb) = CAST(%s AS jsonb)"::formatted));
@@ -95,19 +94,16 @@ final class PostgreSqlTypes {
               type -> type.fitting(value -> fewBytes(value, base.equals("name") ? NAME_BYTES : 1)));
       case "enum" -> TEXT;
       case "uuid" ->
-          TEXT.with(
-              type ->
-                  type.fitting(Codecs.UUID_TEXT).inBytesAs(Codecs.UUID_AS_BYTES).holding(36, 0));
+          TEXT.with(type ->
+              type.fitting(Codecs.UUID_TEXT).inBytesAs(Codecs.UUID_AS_BYTES).holding(36, 0));
       case "json" -> JSON.with(type -> type.fitting(PostgreSqlTypes::withoutNul));
       case "jsonb" ->
-          JSON.with(
-              type ->
-                  type.comparingLoosely()
-                      .fitting(
-                          value -> {
-                            JsonText.requireDistinctMembers((String) value);
-                            return value;
-                          }));
+          JSON.with(type ->
+              type.comparingLoosely()
+                  .fitting(value -> {
+                    JsonText.requireDistinctMembers((String) value);
+                    return value;
+                  }));
       case "bytea" -> BYTES;
       case "bit", "varbit" ->
           TEXT.with(type -> PostgreSqlLists.bits(type, BOOLEAN.type()).renderedAs(Rendering.BYTES));
@@ -145,14 +141,12 @@ final class PostgreSqlTypes {
   }
 
   private static TextForm characters(TextForm form, int maxLength, boolean padded) {
-    return form.with(
-        type ->
-            type.holding(maxLength, 0)
-                .fitting(
-                    value -> {
-                      int length = Fits.requireLength(withoutNul(value), maxLength);
-                      return padded ? value + " ".repeat(maxLength - length) : value;
-                    }));
+    return form.with(type ->
+        type.holding(maxLength, 0)
+            .fitting(value -> {
+              int length = Fits.requireLength(withoutNul(value), maxLength);
+              return padded ? value + " ".repeat(maxLength - length) : value;
+            }));
   }
 
   private static String fewBytes(Object value, int maxBytes) throws ValueException {

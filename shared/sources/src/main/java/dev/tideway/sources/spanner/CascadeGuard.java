@@ -41,11 +41,9 @@ final class CascadeGuard {
           reads ->
               queries.stream()
                   .flatMap(query -> reads.query(query).stream())
-                  .map(
-                      wire ->
-                          new SourceRow(
-                                  table.keyColumns(), WireRows.fromWire(table.keyColumns(), wire))
-                              .key(table))
+                  .map(wire ->
+                      new SourceRow(table.keyColumns(), WireRows.fromWire(table.keyColumns(), wire))
+                          .key(table))
                   .collect(toSet());
       // The origin's own cascade has usually put every child in the draft, which spares a
       // rehearsal.

@@ -41,9 +41,9 @@ record CheckpointRow(CheckpointId id) {
     if (rows.isEmpty()) {
       return new State("", Optional.empty());
     }
-    List<String> row = Lists.transform(rows.get(0), value -> Objects.toString(value, ""));
+    List<String> row = Lists.transform(rows.getFirst(), value -> Objects.toString(value, ""));
     return new State(
-        row.get(0),
+        row.getFirst(),
         row.get(1).isEmpty()
             ? Optional.empty()
             : Optional.of(
@@ -60,16 +60,15 @@ record CheckpointRow(CheckpointId id) {
   Mutation write(String holder, Optional<Checkpoint> checkpoint) {
     List<Object> values = new ArrayList<>(key());
     values.add(holder);
-    checkpoint.ifPresent(
-        next ->
-            Collections.addAll(
-                values,
-                Long.toString(next.epoch()),
-                next.through().toString(),
-                Long.toString(next.applied()),
-                Long.toString(next.rejected()),
-                Long.toString(next.mends()),
-                next.sealed()));
+    checkpoint.ifPresent(next ->
+        Collections.addAll(
+            values,
+            Long.toString(next.epoch()),
+            next.through().toString(),
+            Long.toString(next.applied()),
+            Long.toString(next.rejected()),
+            Long.toString(next.mends()),
+            next.sealed()));
     List<String> columns =
         Stream.concat(KEY.stream(), STATE.stream()).limit(values.size()).toList();
     return Mutations.upsert(id.table(), columns, List.of(Mutations.encode(values.toArray())));

@@ -160,10 +160,9 @@ final class Draft {
   <R> R readRows(List<Edit> rows, Function<Reads, R> work) {
     Set<RowKey> keys = rows.stream().map(Edit::key).collect(toSet());
     return edits.stream()
-            .anyMatch(
-                edit ->
-                    edit.isDelete()
-                        || (keys.contains(edit.key()) && edit.isOn(rows.get(0).table())))
+            .anyMatch(edit ->
+                edit.isDelete()
+                    || (keys.contains(edit.key()) && edit.isOn(rows.getFirst().table())))
         ? readAround(rows, work)
         : database.read(work);
   }
@@ -208,7 +207,7 @@ final class Draft {
   }
 
   private static Mutation mutation(List<Edit> run) {
-    Edit first = run.get(0);
+    Edit first = run.getFirst();
     return first.isDelete()
         ? Mutations.delete(first.table().name(), Lists.transform(run, Edit::wire))
         : Mutations.upsert(
@@ -229,7 +228,7 @@ final class Draft {
     long bytes = 0;
     for (Edit edit : edits) {
       if (run.isEmpty()
-          || !edit.isLike(run.get(0))
+          || !edit.isLike(run.getFirst())
           || keys.contains(edit.key())
           || run.size() == TargetSql.rowsPerStatement(edit)
           || bytes + edit.bytes() > STATEMENT_BYTES) {

@@ -83,7 +83,7 @@ final class Neighbours {
   }
 
   private void readTable(List<Edit> edits) {
-    SourceTable table = edits.get(0).table();
+    SourceTable table = edits.getFirst().table();
     Set<String> constrained =
         Stream.concat(
                 table.indexes().stream().map(Index::columns),
@@ -120,7 +120,7 @@ final class Neighbours {
     private final ListMultimap<String, Edit> deleted = ArrayListMultimap.create();
 
     void follow(List<Edit> versions) {
-      SourceTable table = versions.get(0).table();
+      SourceTable table = versions.getFirst().table();
       found.putAll(table.name(), holding(versions));
       if (versions.stream().anyMatch(Edit::isDelete)) {
         deleted.putAll(table.name(), holding(versions));
@@ -136,7 +136,7 @@ final class Neighbours {
     }
 
     private void want(String table, List<String> columns, Optional<List<?>> some) {
-      values.computeIfAbsent(table, unused -> HashMultimap.create()).put(columns, some);
+      values.computeIfAbsent(table, _ -> HashMultimap.create()).put(columns, some);
     }
 
     private static List<Edit> holding(List<Edit> versions) {
@@ -160,7 +160,8 @@ final class Neighbours {
     private boolean isEndangered(Edit child) {
       for (ForeignKey key : child.table().foreignKeys()) {
         List<Edit> parents = found.get(key.parent());
-        if (!parents.isEmpty() && parents.get(0).table().key().containsAll(key.parentColumns())) {
+        if (!parents.isEmpty()
+            && parents.getFirst().table().key().containsAll(key.parentColumns())) {
           parents = deleted.get(key.parent());
         }
         if (!parents.isEmpty()

@@ -47,13 +47,12 @@ final class Sequences {
       }
     }
     List<String> moved = new ArrayList<>();
-    used.forEach(
-        (counter, highest) -> {
-          if (highest > number(database, counter.state())) {
-            SchemaChanges.apply(database, counter.restart().formatted(highest + 1));
-            moved.add("the counter of " + counter.name() + " to " + (highest + 1));
-          }
-        });
+    used.forEach((counter, highest) -> {
+      if (highest > number(database, counter.state())) {
+        SchemaChanges.apply(database, counter.restart().formatted(highest + 1));
+        moved.add("the counter of " + counter.name() + " to " + (highest + 1));
+      }
+    });
     return moved;
   }
 
@@ -123,6 +122,6 @@ final class Sequences {
   /** An empty table, and a counter that was never used, give NULL. */
   private static long number(SpannerDatabase database, Query query) {
     return Long.parseLong(
-        Objects.toString(database.read(reads -> reads.query(query)).get(0).get(0), "0"));
+        Objects.toString(database.read(reads -> reads.query(query)).getFirst().getFirst(), "0"));
   }
 }

@@ -90,7 +90,7 @@ public final class SpannerTarget implements SourceDatabase {
     if (!(HoconFile.member(HoconFile.readWithBareList(files, file, LIST), LIST).orElse(null)
             instanceof ConfigList entries
         && entries.size() == 1
-        && entries.get(0) instanceof ConfigObject entry)) {
+        && entries.getFirst() instanceof ConfigObject entry)) {
       throw new PreflightException(
           file + " must list exactly one database, as a Spanner target has no shards: " + SHAPE);
     }

@@ -22,10 +22,8 @@ final class TargetSchema {
     Map<String, String> versions = SchemaReader.versions(database);
     SetMultimap<String, String> unstored = SchemaReader.unstoredColumns(database);
     return SchemaReader.read(database).stream()
-        .map(
-            table ->
-                describe(
-                    table, unstored.get(table.name()), versions.getOrDefault(table.name(), "")))
+        .map(table ->
+            describe(table, unstored.get(table.name()), versions.getOrDefault(table.name(), "")))
         .toList();
   }
 
@@ -34,18 +32,16 @@ final class TargetSchema {
     List<SourceColumn> columns =
         table.columns().stream()
             .filter(column -> !unstored.contains(column.name()))
-            .filter(
-                column ->
-                    (column.type() == SpannerType.ARRAY ? column.element() : column.type())
-                        != SpannerType.OTHER)
+            .filter(column ->
+                (column.type() == SpannerType.ARRAY ? column.element() : column.type())
+                    != SpannerType.OTHER)
             .map(TargetSchema::describe)
             .toList();
     List<Index> indexes =
         table.uniqueKeys().stream()
             .map(parts -> parts.stream().sorted().toList())
-            .map(
-                parts ->
-                    new Index(table.name() + "_by_" + String.join("_", parts), parts, true, false))
+            .map(parts ->
+                new Index(table.name() + "_by_" + String.join("_", parts), parts, true, false))
             .toList();
     String schema = table.name().substring(0, Math.max(0, table.name().indexOf('.')));
     return new SourceTable(

@@ -37,25 +37,24 @@ final class TargetSql {
   /** The DML that does what some edits do, which are alike and have distinct keys. */
   static Query dml(Dialect dialect, List<Edit> edits) {
     TargetSql sql = new TargetSql(dialect);
-    SourceTable table = edits.get(0).table();
+    SourceTable table = edits.getFirst().table();
     String text =
-        edits.get(0).isDelete()
+        edits.getFirst().isDelete()
             ? "DELETE FROM " + dialect.quote(table.name()) + " AS t0 WHERE " + sql.hasKeyOf(edits)
             : sql.upsert(table, edits);
     return new Query(text, sql.parameters);
   }
 
   private String upsert(SourceTable table, List<Edit> edits) {
-    List<String> columns = edits.get(0).columns();
+    List<String> columns = edits.getFirst().columns();
     String rows =
         " INTO %s (%s) VALUES %s"
             .formatted(
                 dialect.quote(table.name()),
                 list(columns, "%s"),
                 edits.stream()
-                    .map(
-                        edit ->
-                            edit.wire().stream().map(this::bind).collect(joining(", ", "(", ")")))
+                    .map(edit ->
+                        edit.wire().stream().map(this::bind).collect(joining(", ", "(", ")")))
                     .collect(joining(", ")));
     return switch (dialect) {
       case GOOGLE_SQL -> "INSERT OR UPDATE" + rows;
@@ -68,7 +67,8 @@ final class TargetSql {
   /** Finds the keys of the rows at the end of a way from the deleted ones, each followed by a 1. */
   static Query referring(Dialect dialect, List<Edit> deletes, ShardTransaction.Referrer way) {
     TargetSql sql = new TargetSql(dialect);
-    StringBuilder from = new StringBuilder(dialect.quote(deletes.get(0).table().name()) + " AS t0");
+    StringBuilder from =
+        new StringBuilder(dialect.quote(deletes.getFirst().table().name()) + " AS t0");
     int depth = 0;
     for (var hop = Optional.of(way); hop.isPresent(); hop = hop.get().onward()) {
       ForeignKey key = hop.get().key();

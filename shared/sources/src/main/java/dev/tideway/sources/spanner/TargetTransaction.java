@@ -54,10 +54,9 @@ final class TargetTransaction implements ShardTransaction {
   private List<SourceRow> withMandatoryValues(SourceTable table, List<SourceRow> rows) {
     List<SourceColumn> lacking =
         table.columns().stream()
-            .filter(
-                column ->
-                    column.mandatory()
-                        && rows.stream().limit(1).anyMatch(row -> !row.columns().contains(column)))
+            .filter(column ->
+                column.mandatory()
+                    && rows.stream().limit(1).anyMatch(row -> !row.columns().contains(column)))
             .toList();
     if (lacking.isEmpty()) {
       return rows;

@@ -69,7 +69,7 @@ record TargetType(SpannerColumn column) implements SourceType {
 
   @Override
   public Optional<SpannerType> customaryType() {
-    return elements().map(unused -> SpannerType.ARRAY);
+    return elements().map(_ -> SpannerType.ARRAY);
   }
 
   /** Between its source values and the target's wire. */

@@ -128,11 +128,10 @@ record SqlServerDialect(ShardConfig shard) implements WritableDialect {
     var filters = CatalogQuery.byTable(connection, SqlServerCatalog.FILTERS, shard.namespace());
     return table ->
         filters.getOrDefault(table, List.of()).stream()
-            .map(
-                policy ->
-                    "has a security policy, which may hide rows from the user. Where no application relies on it, as in a restored backup, run: ALTER SECURITY POLICY %s.%s WITH (STATE = OFF)"
-                        .formatted(
-                            quote(policy.text("policy_schema")), quote(policy.text("policy_name"))))
+            .map(policy ->
+                "has a security policy, which may hide rows from the user. Where no application relies on it, as in a restored backup, run: ALTER SECURITY POLICY %s.%s WITH (STATE = OFF)"
+                    .formatted(
+                        quote(policy.text("policy_schema")), quote(policy.text("policy_name"))))
             .findFirst()
             .orElse("");
   }
@@ -150,16 +149,15 @@ record SqlServerDialect(ShardConfig shard) implements WritableDialect {
     String hex = "CONVERT(varchar(64), HASHBYTES('SHA2_256', %s), 2)";
     List<String> parts =
         columns.stream()
-            .map(
-                column ->
-                    "ISNULL("
-                        + hex.formatted("CAST(t." + quote(column.name()) + " AS varbinary(max))")
-                        + ", '-')")
+            .map(column ->
+                "ISNULL("
+                    + hex.formatted("CAST(t." + quote(column.name()) + " AS varbinary(max))")
+                    + ", '-')")
             .toList();
     String all =
         NestedHash.of(parts, some -> hex.formatted("CONCAT('', " + String.join(", ", some) + ")"));
     return Optional.of("LOWER(LEFT(" + all + ", " + digits + "))" + BINARY_COLLATION)
-        .filter(unused -> JdbcType.areSmall(columns));
+        .filter(_ -> JdbcType.areSmall(columns));
   }
 
   @Override

@@ -37,9 +37,8 @@ final class SqlServerText {
           .selecting(AS_UTF_16)
           .reading(SqlServerText::readUtf16)
           .comparingLoosely()
-          .equalWhen(
-              (column, value) ->
-                  SAME_BYTES.formatted(AS_UTF_16.apply(column), AS_UTF_16.apply("?")));
+          .equalWhen((column, value) ->
+              SAME_BYTES.formatted(AS_UTF_16.apply(column), AS_UTF_16.apply("?")));
 
   private static final UnaryOperator<String> AS_BYTES = "CAST(%s AS varbinary(max))"::formatted;
 
@@ -55,14 +54,13 @@ final class SqlServerText {
   static JdbcType national(CatalogRow column) {
     long length = isLong(column) ? Capacity.UNLIMITED : column.number("max_length") / 2;
     return collated(column, length)
-        .fitting(
-            value ->
-                Fits.text(
-                    (String) value,
-                    ((String) value).length(),
-                    length,
-                    "UTF-16 units",
-                    isFixed(column)));
+        .fitting(value ->
+            Fits.text(
+                (String) value,
+                ((String) value).length(),
+                length,
+                "UTF-16 units",
+                isFixed(column)));
   }
 
   /** The char, varchar and text types, in their collation's code page. */
@@ -85,36 +83,34 @@ final class SqlServerText {
         .boundAs(
             "CAST(? COLLATE %s AS varchar(%s))"
                 .formatted(collation, isLong(column) ? "max" : "8000"))
-        .fitting(
-            value -> {
-              String text = (String) value;
-              if (isTrimmed(column) && text.endsWith(" ")) {
-                throw trimmed("a space");
-              }
-              return Fits.text(
-                  text,
-                  Fits.requireCharacters(text, characterSet),
-                  length,
-                  "bytes",
-                  isFixed(column) && !isTrimmed(column));
-            });
+        .fitting(value -> {
+          String text = (String) value;
+          if (isTrimmed(column) && text.endsWith(" ")) {
+            throw trimmed("a space");
+          }
+          return Fits.text(
+              text,
+              Fits.requireCharacters(text, characterSet),
+              length,
+              "bytes",
+              isFixed(column) && !isTrimmed(column));
+        });
   }
 
   static JdbcType binary(CatalogRow column) {
     long length = isLong(column) ? Capacity.UNLIMITED : column.number("max_length");
     return BYTES
         .holding(length, 0)
-        .fitting(
-            value -> {
-              byte[] bytes = (byte[]) value;
-              if (isTrimmed(column) && bytes.length > 0 && bytes[bytes.length - 1] == 0) {
-                throw trimmed("a zero byte");
-              }
-              // The server would cut trailing zeros that exceed the length.
-              return bytes.length > length || (isFixed(column) && !isTrimmed(column))
-                  ? Fits.exactLength(bytes, length)
-                  : bytes;
-            });
+        .fitting(value -> {
+          byte[] bytes = (byte[]) value;
+          if (isTrimmed(column) && bytes.length > 0 && bytes[bytes.length - 1] == 0) {
+            throw trimmed("a zero byte");
+          }
+          // The server would cut trailing zeros that exceed the length.
+          return bytes.length > length || (isFixed(column) && !isTrimmed(column))
+              ? Fits.exactLength(bytes, length)
+              : bytes;
+        });
   }
 
   /** A type such as hierarchyid or geography, in the server's own binary form. */

@@ -82,10 +82,9 @@ final class SqlServerTypes {
               .holding(36, 0);
       case "date" ->
           temporal(ValueKind.DATE, TimeText::date, name)
-              .fitting(
-                  value ->
-                      Fits.within(
-                          (LocalDate) value, LocalDate.of(1, 1, 1), LocalDate.of(9999, 12, 31)));
+              .fitting(value ->
+                  Fits.within(
+                      (LocalDate) value, LocalDate.of(1, 1, 1), LocalDate.of(9999, 12, 31)));
       case "time" ->
           temporal(ValueKind.TEXT, SqlServerTypes::withoutTrailingZeros, name)
               .fitting(value -> time((String) value, scale));

@@ -17,20 +17,20 @@ class SqlFragmentTest {
       quoteCharacter = '~',
       textBlock =
           """
-      true  # 'it''s \\'\\\\'                     # it's '\\
-      true  # "Ada"                              # Ada
-      false # 'a\\b' || E'\\\\' || 1               # a\\b\\1
-      true  # -1.50e1                            # -15.0
-      true  # (TRUE)                             # true
-      true  # UNHEX('a')                         # 0a
-      true  # 0x0A                               # 0a
-      true  # b'101'                             # 5
-      false # B'101'                             # 101
-      false # decode('AP8=', 'base64')           # 00ff
-      false # CAST('1' AS bigint)::text          # 1
-      false # TIMESTAMP '2024-01-01'::timestamp with time zone # 2024-01-01
-      true  # CONVERT_TZ('2024-07-01T00:00:00.5', '+0:00', 'Europe/Berlin') # 2024-07-01 02:00:00.5
-      """)
+          true  # 'it''s \\'\\\\'                     # it's '\\
+          true  # "Ada"                              # Ada
+          false # 'a\\b' || E'\\\\' || 1               # a\\b\\1
+          true  # -1.50e1                            # -15.0
+          true  # (TRUE)                             # true
+          true  # UNHEX('a')                         # 0a
+          true  # 0x0A                               # 0a
+          true  # b'101'                             # 5
+          false # B'101'                             # 101
+          false # decode('AP8=', 'base64')           # 00ff
+          false # CAST('1' AS bigint)::text          # 1
+          false # TIMESTAMP '2024-01-01'::timestamp with time zone # 2024-01-01
+          true  # CONVERT_TZ('2024-07-01T00:00:00.5', '+0:00', 'Europe/Berlin') # 2024-07-01 02:00:00.5
+          """)
   void hasThisValue(boolean mysql, String fragment, String value) throws ValueException {
     assertThat(ValueKind.format(SqlFragment.evaluate(fragment, mysql))).isEqualTo(value);
   }

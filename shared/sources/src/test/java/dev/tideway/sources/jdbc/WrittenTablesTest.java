@@ -46,9 +46,8 @@ class WrittenTablesTest {
     Stream<String> found =
         WrittenTables.in(code).stream()
             .filter(name -> name.table().matches("stock|orders|order items"))
-            .map(
-                name ->
-                    name.schema().isEmpty() ? name.table() : name.schema() + "." + name.table());
+            .map(name ->
+                name.schema().isEmpty() ? name.table() : name.schema() + "." + name.table());
 
     assertThat(found).containsExactlyInAnyOrder(written.split(", "));
   }

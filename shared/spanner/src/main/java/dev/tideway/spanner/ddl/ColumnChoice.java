@@ -32,13 +32,12 @@ final class ColumnChoice {
         type.customaryType()
             .filter(
                 target -> target == SpannerType.NUMERIC ? dialect == Dialect.GOOGLE_SQL : !keyed);
-    customary.ifPresent(
-        target ->
-            offer(
-                target,
-                type.elements()
-                    .map(elements -> natural(elements.type(), false))
-                    .orElse(SpannerType.OTHER)));
+    customary.ifPresent(target ->
+        offer(
+            target,
+            type.elements()
+                .map(elements -> natural(elements.type(), false))
+                .orElse(SpannerType.OTHER)));
     offer(natural(type, keyed), SpannerType.OTHER);
     offer(SpannerType.STRING, SpannerType.OTHER);
     if (type.kind() == ValueKind.DECIMAL

@@ -26,12 +26,11 @@ public record Ddl(List<Statement> statements) {
   public String text() {
     CharMatcher unsafe = CharMatcher.javaIsoControl().or(CharMatcher.is('\''));
     return statements.stream()
-        .map(
-            statement ->
-                statement.notes().stream()
-                        .map(note -> "-- " + unsafe.removeFrom(note.replace(';', ',')) + "\n")
-                        .collect(joining())
-                    + (statement.sql().isEmpty() ? "" : statement.sql() + ";\n"))
+        .map(statement ->
+            statement.notes().stream()
+                    .map(note -> "-- " + unsafe.removeFrom(note.replace(';', ',')) + "\n")
+                    .collect(joining())
+                + (statement.sql().isEmpty() ? "" : statement.sql() + ";\n"))
         .collect(joining("\n"));
   }
 }

@@ -82,38 +82,32 @@ public final class SchemaDesign {
     List<SourceTable> wanted =
         settings
             .find(CopySettings.TABLES)
-            .map(
-                list ->
-                    list.stream()
-                        .map(
-                            name ->
-                                matcher
-                                    .find(name)
-                                    .orElseThrow(
-                                        () ->
-                                            new PreflightException(
-                                                "Table "
-                                                    + name
-                                                    + " is missing from the source. Check its spelling in --tables.")))
-                        .toList())
-            .orElseGet(
-                () ->
-                    all.stream()
-                        .filter(
-                            table ->
-                                table.partitionOf().isEmpty()
-                                    && !table.columns().isEmpty()
-                                    && !table.name().equals(settings.checkpointTable()))
-                        .toList());
+            .map(list ->
+                list.stream()
+                    .map(name ->
+                        matcher
+                            .find(name)
+                            .orElseThrow(() ->
+                                new PreflightException(
+                                    "Table "
+                                        + name
+                                        + " is missing from the source. Check its spelling in --tables.")))
+                    .toList())
+            .orElseGet(() ->
+                all.stream()
+                    .filter(table ->
+                        table.partitionOf().isEmpty()
+                            && !table.columns().isEmpty()
+                            && !table.name().equals(settings.checkpointTable()))
+                    .toList());
     if (wanted.isEmpty()) {
       throw new PreflightException(
           "The source has no tables that this user can see. Check dbName and namespace in the connection file.");
     }
-    wanted.forEach(
-        table ->
-            tables.put(
-                table.name(),
-                new TableDesign(table, requireNonNull(names.get(table.name())), dialect, sharded)));
+    wanted.forEach(table ->
+        tables.put(
+            table.name(),
+            new TableDesign(table, requireNonNull(names.get(table.name())), dialect, sharded)));
     tables.values().forEach(table -> takenNames.add(Ascii.toLowerCase(table.name)));
   }
 
@@ -135,12 +129,11 @@ public final class SchemaDesign {
     Set<ForeignKey> knotted = largeCycles();
     tables
         .values()
-        .forEach(
-            table ->
-                table
-                    .source
-                    .foreignKeys()
-                    .forEach(key -> addForeignKey(table, key, knotted.contains(key))));
+        .forEach(table ->
+            table
+                .source
+                .foreignKeys()
+                .forEach(key -> addForeignKey(table, key, knotted.contains(key))));
     statements.add(
         new Ddl.Statement(
             List.of(
@@ -261,13 +254,11 @@ public final class SchemaDesign {
   private Set<ForeignKey> largeCycles() {
     List<ForeignKey> hard =
         tables.values().stream()
-            .flatMap(
-                table ->
-                    table.source.foreignKeys().stream()
-                        .filter(
-                            key ->
-                                key.columns().stream()
-                                    .noneMatch(column -> table.choice(column).source().nullable())))
+            .flatMap(table ->
+                table.source.foreignKeys().stream()
+                    .filter(key ->
+                        key.columns().stream()
+                            .noneMatch(column -> table.choice(column).source().nullable())))
             .toList();
     Set<ForeignKey> knotted = new HashSet<>();
     Map<String, List<ForeignKey>> byTable = hard.stream().collect(groupingBy(ForeignKey::table));
@@ -278,11 +269,10 @@ public final class SchemaDesign {
               .mapToLong(table -> table.estimatedRows() * table.columns().size())
               .sum();
       if (cells > Mutations.MAX_PER_COMMIT / 8) {
-        group.forEach(
-            name ->
-                byTable.getOrDefault(name, List.of()).stream()
-                    .filter(key -> group.contains(key.parent()))
-                    .forEach(knotted::add));
+        group.forEach(name ->
+            byTable.getOrDefault(name, List.of()).stream()
+                .filter(key -> group.contains(key.parent()))
+                .forEach(knotted::add));
       }
     }
     return knotted;

@@ -49,11 +49,10 @@ final class TableDesign {
     this.shardColumn = sharded ? List.of(SchemaMapper.SHARD_COLUMN) : List.of();
     source
         .columns()
-        .forEach(
-            column ->
-                choices.put(
-                    column.name(),
-                    new ColumnChoice(column, dialect, source.key().contains(column.name()))));
+        .forEach(column ->
+            choices.put(
+                column.name(),
+                new ColumnChoice(column, dialect, source.key().contains(column.name()))));
     if (!name.equals(source.name())) {
       notes.add("The source calls this table " + source.name() + ".");
     }
@@ -71,11 +70,10 @@ final class TableDesign {
   void sample(Source shard, SourceTable own, int maxRows) {
     List<SourceColumn> columns =
         own.columns().stream()
-            .filter(
-                column ->
-                    choices.containsKey(column.name())
-                        && choice(column.name()).isInDoubt()
-                        && choice(column.name()).source().typeName().equals(column.typeName()))
+            .filter(column ->
+                choices.containsKey(column.name())
+                    && choice(column.name()).isInDoubt()
+                    && choice(column.name()).source().typeName().equals(column.typeName()))
             .toList();
     if (columns.isEmpty()) {
       return;
@@ -125,21 +123,20 @@ final class TableDesign {
     shardColumn.stream()
         .filter(column -> taken.find(column).isEmpty())
         .forEach(column -> lines.add(text(column, SHARD_ID_LENGTH)));
-    choices.forEach(
-        (column, choice) -> {
-          String spannerName = requireNonNull(columnNames.get(column));
-          lines.add(
-              dialect.quote(spannerName)
-                  + " "
-                  + choice.typeName()
-                  + (choice.source().nullable() ? "" : " NOT NULL"));
-          if (!spannerName.equals(column)) {
-            notes.add(spannerName + " is the source's " + column + ".");
-          }
-          if (!choice.note().isEmpty()) {
-            notes.add(spannerName + ": " + choice.note() + ".");
-          }
-        });
+    choices.forEach((column, choice) -> {
+      String spannerName = requireNonNull(columnNames.get(column));
+      lines.add(
+          dialect.quote(spannerName)
+              + " "
+              + choice.typeName()
+              + (choice.source().nullable() ? "" : " NOT NULL"));
+      if (!spannerName.equals(column)) {
+        notes.add(spannerName + " is the source's " + column + ".");
+      }
+      if (!choice.note().isEmpty()) {
+        notes.add(spannerName + ": " + choice.note() + ".");
+      }
+    });
     String key = columnList(source.key());
     if (source.key().isEmpty()) {
       String synthetic =

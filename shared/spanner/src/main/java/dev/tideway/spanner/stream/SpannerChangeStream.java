@@ -72,7 +72,7 @@ public final class SpannerChangeStream implements ChangeStream {
           return null;
         }
         decoder.decode(
-            row.get(0), rows.metadata().getRowType().getFields(0).getType(), decoded::add);
+            row.getFirst(), rows.metadata().getRowType().getFields(0).getType(), decoded::add);
       }
       return decoded.remove();
     }

@@ -23,23 +23,19 @@ public record StreamDefinition(
     var streams = new NameMatcher<>(view(database, "change_streams"), StreamDefinition::nameOf);
     return streams
         .find(wanted)
-        .map(
-            stream -> {
-              String name = nameOf(stream);
-              Map<String, Boolean> tables = new HashMap<>();
-              for (Map<String, String> row : about(database, "change_stream_tables", name)) {
-                tables.put(
-                    database
-                        .dialect()
-                        .tableName(field(row, "table_schema"), field(row, "table_name")),
-                    isTrue(field(row, "all_columns")));
-              }
-              Map<String, String> options = new HashMap<>();
-              about(database, "change_stream_options", name)
-                  .forEach(
-                      row -> options.put(field(row, "option_name"), field(row, "option_value")));
-              return new StreamDefinition(name, isTrue(field(stream, "all")), tables, options);
-            });
+        .map(stream -> {
+          String name = nameOf(stream);
+          Map<String, Boolean> tables = new HashMap<>();
+          for (Map<String, String> row : about(database, "change_stream_tables", name)) {
+            tables.put(
+                database.dialect().tableName(field(row, "table_schema"), field(row, "table_name")),
+                isTrue(field(row, "all_columns")));
+          }
+          Map<String, String> options = new HashMap<>();
+          about(database, "change_stream_options", name)
+              .forEach(row -> options.put(field(row, "option_name"), field(row, "option_value")));
+          return new StreamDefinition(name, isTrue(field(stream, "all")), tables, options);
+        });
   }
 
   public String captureType() {
