@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
+import dev.tideway.tests.kit.PluginJar;
 import dev.tideway.tests.kit.Scenario;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -210,23 +211,27 @@ class SideEffectsTest {
   }
 
   @Test
-  void aLaterChunksTriggerSpoilsNoRowOfAnEarlierOne() {
+  void aLaterChunksTriggerSpoilsNoRowOfAnEarlierOne() throws IOException {
     try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
       scenario
           .source(
-              "CREATE TABLE orders (id INT PRIMARY KEY, item INT, text TEXT);"
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT, text TEXT, mine INT);"
                   + afterInsert(
                       Database.POSTGRESQL,
                       "orders",
-                      "UPDATE orders SET item = 0 WHERE id <> NEW.id"))
+                      "UPDATE orders SET item = 0 WHERE id = 1 AND NEW.id = 3; UPDATE orders SET mine = 0 WHERE id = 2 AND NEW.id = 3"))
           .spanner("CREATE TABLE orders (id INT64, item INT64, text STRING(MAX)) PRIMARY KEY (id)")
           .cutOver()
           .transact(
               "INSERT INTO orders (id, item, text) SELECT n, n, REPEAT('x', 600000) FROM UNNEST([1, 2, 3]) n");
+      PluginJar.transformer(
+          scenario,
+          "public MigrationTransformationResponse toSourceRow(MigrationTransformationRequest request) { return new MigrationTransformationResponse(Map.of(\"mine\", \"7\"), false); }");
 
       scenario.replicate().expect(0);
 
-      Comparisons.assertSame(scenario, "SELECT id, item FROM orders");
+      assertThat(scenario.shard().query("SELECT id, item, mine FROM orders ORDER BY id"))
+          .containsExactly("1,1,7", "2,2,7", "3,3,7");
     }
   }
 

@@ -3,6 +3,7 @@ package dev.tideway.copy;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
@@ -24,11 +25,14 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a copy can work, and works out its steps. It writes nothing. */
 public final class CopyPreflight implements Plan {
@@ -38,7 +42,9 @@ public final class CopyPreflight implements Plan {
   private final TableSelection selection;
   private final Set<String> mayNeedRounding = new TreeSet<>();
   private final List<Step> steps;
-  private Set<String> filled = Set.of();
+  private final Supplier<Optional<Ledger.Start>> resumedRunsStart =
+      Suppliers.memoize(this::readResumedRunsStart);
+  private @Nullable Set<String> filled;
 
   /** Throws {@link PreflightException} with every problem that it finds. */
   public CopyPreflight(Migration migration) {
@@ -109,24 +115,27 @@ public final class CopyPreflight implements Plan {
    * later and is resumed count as they were then.
    */
   public boolean mayOverwrite(Instant time) {
-    return resumedRunsStart()
+    return resumedRunsStart
+        .get()
         .filter(start -> start.at().isAfter(time))
         .map(start -> !start.filled().isEmpty())
         .orElseGet(this::findsRows);
   }
 
   private boolean findsRows() {
-    filled = migration.spanner().withRows(selection.selected.keySet());
+    if (filled == null) {
+      filled = migration.spanner().withRows(selection.selected.keySet());
+    }
     return !filled.isEmpty();
   }
 
   @Override
   public Set<String> tablesFoundFilled() {
-    return filled;
+    return Objects.requireNonNullElse(filled, Set.of());
   }
 
   /** Of the unfinished run that this copy would resume. */
-  private Optional<Ledger.Start> resumedRunsStart() {
+  private Optional<Ledger.Start> readResumedRunsStart() {
     return migration.settings().get(Catalog.RESTART)
         ? Optional.empty()
         : migration
@@ -139,7 +148,7 @@ public final class CopyPreflight implements Plan {
   /** Deleting would be wrong: the rows may be another source's, or the application's. */
   private void warnOfEarlierCopy() {
     if (LastCopy.end(migration.metadata(), migration.settings()).isPresent()
-        && resumedRunsStart().isEmpty()
+        && resumedRunsStart.get().isEmpty()
         && findsRows()) {
       findings.warn(
           "Spanner has rows from an earlier copy, and a copy deletes none. To remove those that the source no longer has, run tideway verify --repair=spanner.");

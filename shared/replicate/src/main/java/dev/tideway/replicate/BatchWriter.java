@@ -35,7 +35,6 @@ public final class BatchWriter {
   private final ShardViews views;
   private final Versions versions;
   private final StreamState state;
-
   private final FileStore files;
   private volatile @Nullable Epoch epoch;
 
@@ -67,7 +66,6 @@ public final class BatchWriter {
     this.views = views;
     this.versions = versions;
     this.state = new StreamState(metadata, settings);
-
     this.files = files;
   }
 
@@ -84,7 +82,6 @@ public final class BatchWriter {
   }
 
   private void requestRewind(Batch batch, Instant to) {
-
     state.requestRewind(batch.shard(), new StreamState.Rewind(batch.epoch(), to, batch.cutAt()));
   }
 
@@ -128,7 +125,6 @@ public final class BatchWriter {
   }
 
   private Optional<Instant> lockAndApply(ShardViews.View view, Epoch own, Batch batch) {
-
     BatchLetters letters =
         new BatchLetters(settings, files, own, batch, view.source().judgesAtCommit());
     try {

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what only the source has of a row, as it was before some writes. */
@@ -51,9 +50,9 @@ final class SourceOnlyValues {
         throw cannotKeep(table, column, "Tideway cannot read it");
       }
     }
-    List<SourceColumn> columns =
-        Stream.concat(table.keyColumns().stream(), wanted.stream()).toList();
-    SourceRow stored = shard.lock(table, columns, List.of(from.row())).get(from.key());
+
+    SourceRow stored =
+        shard.lock(table, table.keyColumnsAnd(wanted), List.of(from.row())).get(from.key());
     Map<SourceColumn, @Nullable Object> values = new LinkedHashMap<>();
     if (stored != null && !Claims.claim(shard, List.of(from), new ArrayList<>()).isEmpty()) {
       for (SourceColumn column : wanted) {

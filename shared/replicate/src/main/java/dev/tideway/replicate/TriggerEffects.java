@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Undoes what triggers do to replicated rows, which only Spanner may change. No database tells
@@ -62,12 +61,10 @@ final class TriggerEffects {
     this.reached = reached;
     this.table = reached.mapping().source();
     this.columns =
-        Stream.concat(
-                table.keyColumns().stream(),
-                table.columns().stream()
-                    .filter(column -> !column.generated() && column.type().isReadable()))
-            .distinct()
-            .toList();
+        table.keyColumnsAnd(
+            table.columns().stream()
+                .filter(column -> !column.generated() && column.type().isReadable())
+                .toList());
     this.replicated =
         columns.stream()
             .filter(column ->
@@ -84,10 +81,14 @@ final class TriggerEffects {
   static List<String> problems(Target target) {
     return target.triggerTargets.stream()
         .map(reached -> reached.mapping().source())
-        .filter(table ->
-            table.estimatedRows() > MAX_ROWS || (target.isKeyless() && table.equals(target.table)))
+        .filter(table -> table.estimatedRows() > MAX_ROWS || isOwnWithoutKey(target, table))
         .map(table -> refusal(target, table))
         .toList();
+  }
+
+  /** There the rows that were written cannot be told from those that a trigger added. */
+  private static boolean isOwnWithoutKey(Target target, SourceTable table) {
+    return target.isKeyless() && table.equals(target.table);
   }
 
   private static String refusal(Target target, SourceTable table) {
@@ -151,7 +152,7 @@ final class TriggerEffects {
     for (SourceRow row :
         transaction
             .lockAll(table, columns, MAX_ROWS, MAX_BYTES)
-            .filter(_ -> !(cause.isKeyless() && table.equals(cause.table)))
+            .filter(_ -> !isOwnWithoutKey(cause, table))
             .orElseThrow(() -> new ShardSchema.MismatchException(refusal(cause, table)))) {
       rows.put(table.key().isEmpty() ? shared(row).asKey() : row.key(table), row);
     }
@@ -171,7 +172,7 @@ final class TriggerEffects {
     List<SourceRow> added = new ArrayList<>();
     List<SourceRow> changed = new ArrayList<>();
     List<SourceRow> deleted = new ArrayList<>();
-    List<SourceRow> spoilt = new ArrayList<>();
+    List<Write> spoilt = new ArrayList<>();
     for (RowKey key : Sets.union(Sets.union(before.keySet(), after.keySet()), written.keySet())) {
       List<SourceRow> was = before.get(key);
       List<SourceRow> is = after.get(key);
@@ -179,8 +180,8 @@ final class TriggerEffects {
       if (own != null) {
         if (own.isDelete()) {
           added.addAll(is);
-        } else if (!holds(is, shared(own.row()))) {
-          spoilt.add(own.row());
+        } else if (!holds(is, own)) {
+          spoilt.add(own);
         }
       } else if (is.size() != was.size()) {
         added.addAll(surplus(is, was));
@@ -202,13 +203,19 @@ final class TriggerEffects {
     }
     if (!spoilt.isEmpty()) {
       steps.add(
-          new Step(table, () -> transaction.upsert(table, spoilt, Set.copyOf(cause.sourceOnly))));
+          new Step(
+              table,
+              () ->
+                  transaction.upsert(
+                      table, Lists.transform(spoilt, Write::row), spoilt.getFirst().carried())));
     }
     return steps;
   }
 
   /** The database may spell a written value its own way. */
-  private boolean holds(List<SourceRow> stored, SourceRow row) throws RowException {
+  private boolean holds(List<SourceRow> stored, Write own) throws RowException {
+    SourceRow row =
+        own.row().only(column -> columns.contains(column) && !own.carried().contains(column));
     return !stored.isEmpty()
         && (stored.getFirst().includes(row) || transaction.count(table, row) > 0);
   }

@@ -10,7 +10,6 @@ import dev.tideway.core.value.RowKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Keeps an ON UPDATE CASCADE, or SET NULL, from changing rows that Spanner has not changed. */
 final class UpdateCascades {
@@ -26,40 +25,32 @@ final class UpdateCascades {
     for (ShardTransaction.Referrer referrer : first.target().updateCascades) {
       List<SourceColumn> referred = Lists.transform(referrer.key().parentColumns(), parent::column);
       Map<RowKey, SourceRow> stored =
-          transaction.lock(parent, withKey(parent, referred), Lists.transform(alike, Write::row));
+          transaction.lock(
+              parent, parent.keyColumnsAnd(referred), Lists.transform(alike, Write::row));
+      List<SourceRow> followers = writtenRows(referrer.table(), parent, all);
       for (Write write : alike) {
         SourceRow old = stored.get(write.key());
-        if (old != null && !old.includes(write.row().only(referred::contains))) {
-          requireFollowersWritten(transaction, referrer, old, parent, all);
+        if (old != null
+            && !old.includes(write.row().only(referred::contains))
+            && transaction.countReferrers(parent, old, referrer, followers) > 0) {
+          throw new RowException(
+              "Rows of %s that Spanner has not changed refer to this row's earlier values, and %s would cascade onto them"
+                  .formatted(referrer.table().name(), referrer.key().name()),
+              true);
         }
       }
     }
   }
 
-  private static void requireFollowersWritten(
-      ShardTransaction transaction,
-      ShardTransaction.Referrer referrer,
-      SourceRow old,
-      SourceTable parent,
-      List<Write> all)
-      throws RowException {
-    SourceTable child = referrer.table();
-    // Within one table, a row may be written before the cascade reaches it.
+  /** Within one table none counts, as a row may be written before the cascade reaches it. */
+  private static List<SourceRow> writtenRows(
+      SourceTable child, SourceTable parent, List<Write> all) {
     Map<RowKey, SourceRow> written = new HashMap<>();
     if (!child.key().isEmpty() && !child.equals(parent)) {
       all.stream()
           .filter(write -> write.target().table.equals(child))
           .forEach(write -> written.put(write.key(), write.row()));
     }
-    if (transaction.countReferrers(parent, old, referrer, List.copyOf(written.values())) > 0) {
-      throw new RowException(
-          "Rows of %s that Spanner has not changed refer to this row's earlier values, and %s would cascade onto them"
-              .formatted(child.name(), referrer.key().name()),
-          true);
-    }
-  }
-
-  private static List<SourceColumn> withKey(SourceTable table, List<SourceColumn> others) {
-    return Stream.concat(table.keyColumns().stream(), others.stream()).distinct().toList();
+    return List.copyOf(written.values());
   }
 }

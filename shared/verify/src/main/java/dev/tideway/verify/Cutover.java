@@ -59,7 +59,7 @@ public final class Cutover {
 
   private Optional<String> whySpannerIsNewer(Epoch own) {
     ReplicationWatch watch = new ReplicationWatch(migration, own);
-    List<ShardStatus> open = openShards(own).toList();
+    List<ShardStatus> open = openShards(watch).toList();
     if (open.isEmpty()) {
       return Optional.empty();
     }
@@ -89,15 +89,15 @@ public final class Cutover {
   public void requireThatSpannerMayBeMended() {
     SpannerVersions versions = new SpannerVersions(migration.spanner());
     if (epoch.stream()
-        .flatMap(this::openShards)
+        .flatMap(own -> openShards(new ReplicationWatch(migration, own)))
         .anyMatch(shard -> hasChanges(shard) || !versions.isKept(shard.checkpoint()))) {
       throw new PreflightException(
           "Replication has begun, so Spanner is the truth, and --repair=spanner would undo the application's changes. Use --repair=source, or first end this replication with cutback --seal or replicate --restart.");
     }
   }
 
-  private Stream<ShardStatus> openShards(Epoch own) {
-    return new ReplicationWatch(migration, own).look().stream().filter(shard -> !shard.sealed());
+  private static Stream<ShardStatus> openShards(ReplicationWatch watch) {
+    return watch.look().stream().filter(shard -> !shard.sealed());
   }
 
   private static boolean hasChanges(ShardStatus shard) {

@@ -2,6 +2,7 @@ package dev.tideway.core.schema;
 
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A table of the source.
@@ -77,5 +78,10 @@ public record SourceTable(
 
   public List<SourceColumn> keyColumns() {
     return key.stream().map(this::column).toList();
+  }
+
+  /** The columns of a row that is read or written: the key's come first. */
+  public List<SourceColumn> keyColumnsAnd(List<SourceColumn> others) {
+    return Stream.concat(keyColumns().stream(), others.stream()).distinct().toList();
   }
 }

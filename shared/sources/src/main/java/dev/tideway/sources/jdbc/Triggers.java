@@ -7,6 +7,7 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import dev.tideway.sources.jdbc.CatalogQuery.CatalogRow;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,11 @@ final class Triggers {
   private final Map<String, List<CatalogRow>> byTable;
   private final ListMultimap<String, CatalogRow> routines;
   private final ListMultimap<String, CatalogRow> tables;
+
+  /** By text, as many tables may share a routine. */
+  private final Map<String, Set<WrittenTables.Name>> written = new HashMap<>();
+
+  private final Map<String, List<CatalogRow>> called = new HashMap<>();
 
   /** From the rows that {@link SchemaQueries} describes. */
   Triggers(List<CatalogRow> code, List<CatalogRow> tables) {
@@ -44,16 +50,19 @@ final class Triggers {
     return Streams.stream(
             Traverser.forGraph(this::calledBy).breadthFirst(byTable.getOrDefault(table, List.of())))
         .flatMap(code ->
-            WrittenTables.in(code.text("body")).stream()
+            written.computeIfAbsent(code.text("body"), WrittenTables::in).stream()
                 .flatMap(name -> tablesNamed(name, folded(code, "own_schema"))))
         .collect(toSet());
   }
 
   private List<CatalogRow> calledBy(CatalogRow code) {
-    return WORD.matcher(WrittenTables.withoutProse(code.text("body")))
-        .results()
-        .flatMap(word -> routines.get(word.group()).stream())
-        .toList();
+    return called.computeIfAbsent(
+        code.text("body"),
+        body ->
+            WORD.matcher(WrittenTables.withoutProse(body))
+                .results()
+                .flatMap(word -> routines.get(word.group()).stream())
+                .toList());
   }
 
   /** A bare name may be any schema's, as the search path decides. */
