@@ -14,6 +14,7 @@ class SqlFragmentTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '#',
+      commentCharacter = '\0',
       quoteCharacter = '~',
       textBlock =
           """
