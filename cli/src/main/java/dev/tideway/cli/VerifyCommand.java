@@ -7,6 +7,7 @@ import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.replicate.RestoreDoubts;
+import dev.tideway.replicate.TriggerDoubts;
 import dev.tideway.spanner.Migration;
 import dev.tideway.verify.Cutover;
 import dev.tideway.verify.Difference;
@@ -72,12 +73,14 @@ public final class VerifyCommand {
     boolean whole =
         invocation.settings().find(CopySettings.TABLES).isEmpty()
             && new CopyControl(migration.metadata(), migration.files()).watch(migration).isEmpty();
-    Runnable dispel =
-        new RestoreDoubts(migration.metadata(), migration.settings())
-            .dispelling(migration.shards());
+    List<Runnable> dispelling =
+        List.of(
+            new RestoreDoubts(migration.metadata(), migration.settings())
+                .dispelling(migration.shards()),
+            new TriggerDoubts(migration).dispelling());
     VerifyReport report = VerifyReport.of(RangeRun.follow(invocation, migration, VerifyPlan::of));
     if (whole && report.state() == CopyProgress.State.DONE && report.differences() == 0) {
-      dispel.run();
+      dispelling.forEach(Runnable::run);
     }
     return report;
   }

@@ -6,8 +6,11 @@ import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.PluginJar;
 import dev.tideway.tests.kit.Scenario;
+import java.io.IOException;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a shard's triggers and cascades would do to rows that Spanner has not changed. */
@@ -68,6 +71,7 @@ class SideEffectsTest {
       assertThat(scenario.shard().query("SELECT * FROM history ORDER BY item"))
           .containsExactly("1", "2");
       assertThat(scenario.shard().count("audit")).isEqualTo(2);
+      scenario.run("cutback", "--quietSeconds=0").expect(0);
 
       scenario.source("DELETE FROM orders WHERE id = 1").run("verify", "--repair=source").expect(0);
       Comparisons.assertSame(scenario, "SELECT id, n FROM stock");
@@ -279,6 +283,44 @@ INSERT INTO items VALUES (1, 'a'), (2, 'b'); INSERT INTO orders VALUES (1, 'A', 
 
       assertThat(scenario.shard().query("SELECT id, mine FROM buyers WHERE bill IS NULL"))
           .containsExactly("1,7");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+"""
+POSTGRESQL | EXECUTE 'UPDATE sto' %1$s 'ck SET n = 0' | false
+POSTGRESQL | UPDATE shelf SET n = 0                 | false
+MYSQL      | UPDATE shelf SET n = 0                 | false
+MYSQL      | UPDATE stock SET n = 0                 | true
+""")
+  void cutbackWantsAComparisonAfterTriggersThatCannotBeRead(
+      Database database, String body, boolean hidden) {
+    try (Scenario scenario = new Scenario(database)) {
+      scenario
+          .source(
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); CREATE TABLE stock (id INT PRIMARY KEY, n INT); INSERT INTO stock VALUES (1, 9); CREATE VIEW shelf AS SELECT * FROM stock;"
+                  + afterInsert(database, "orders", body.formatted("||")))
+          .spanner(ORDERS + "; CREATE TABLE stock (id INT64, n INT64) PRIMARY KEY (id)")
+          .run("copy")
+          .expect(0);
+      if (hidden) {
+        scenario.source(
+            "CREATE USER unseeing; GRANT SELECT, INSERT, UPDATE, DELETE, CREATE ON *.* TO unseeing");
+        scenario.connect(scenario.shard(), Map.of("user", "unseeing", "password", ""));
+      }
+      scenario.cutOver().transact("INSERT INTO orders (id, item) VALUES (1, 1)");
+      scenario.replicate().expect(0);
+
+      assertThat(scenario.run("cutback", "--quietSeconds=0").expect(3).err())
+          .contains("cannot read all that triggers of orders");
+
+      assertThat(scenario.run("verify", "--repair=source").expect(0).number("repaired")).isOne();
+      scenario.run("cutback", "--quietSeconds=0").expect(0);
+      Comparisons.assertEqual(scenario, "orders", "stock");
     }
   }
 }

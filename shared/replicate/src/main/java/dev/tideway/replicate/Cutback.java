@@ -1,6 +1,8 @@
 package dev.tideway.replicate;
 
+import com.google.common.base.Ascii;
 import dev.tideway.core.PreflightException;
+import dev.tideway.core.source.Source;
 import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.spanner.Migration;
@@ -77,6 +79,15 @@ public final class Cutback {
       reasons.add(
           "%s may have been restored from a backup that lacks what a replay or a repair wrote. Run tideway verify --repair=source."
               .formatted(migration.shards().get(shard).config()));
+    }
+    TriggerDoubts triggers = new TriggerDoubts(migration);
+    for (Source shard : migration.shards().all()) {
+      List<String> tables = triggers.tablesInDoubt(epoch, shard, checked.pairedTables(shard));
+      if (!tables.isEmpty()) {
+        reasons.add(
+            "%s may have rows that Spanner lacks or has otherwise: Tideway cannot read all that triggers of %s do. Run tideway verify --repair=source."
+                .formatted(shard.config(), Ascii.truncate(String.join(", ", tables), 200, "...")));
+      }
     }
     if (!checked.unwatchedTables().isEmpty()) {
       reasons.add(

@@ -39,6 +39,10 @@ public record SourceTable(
     TRIGGERS,
     /** The user may not see its triggers, if it has any. */
     HIDDEN_TRIGGERS,
+    /**
+     * Its triggers may write to tables that their code, as far as it can be read, does not name.
+     */
+    OPAQUE_TRIGGERS,
     DEFERRABLE_KEY,
     /** Its values can be added to, but not set. */
     COUNTERS,

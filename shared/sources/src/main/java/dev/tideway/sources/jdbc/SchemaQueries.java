@@ -21,9 +21,9 @@ import java.util.function.UnaryOperator;
  *     row a column; a key is partial when it is not simply over whole columns of all rows
  * @param foreignKeys gives key_name, column_name, parent_table, parent_column and delete_rule
  *     (update_rule), a row a column
- * @param triggers gives body and own_schema (routine_name), a row for each trigger or rule, and for
- *     each routine that they are known to call; a routine that any may call has its name, and no
- *     table
+ * @param triggers gives body and own_schema (routine_name, is_opaque), a row for each trigger or
+ *     rule, and for each routine that they are known to call; a routine that any may call has no
+ *     table, and a view counts as one without a body
  */
 public record SchemaQueries(
     String tables, String columns, String indexes, String foreignKeys, String triggers) {

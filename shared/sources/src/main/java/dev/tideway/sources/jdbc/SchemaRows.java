@@ -39,7 +39,8 @@ public record SchemaRows(
           "insert_only",
           "is_deferrable",
           "update_rule",
-          "routine_name");
+          "routine_name",
+          "is_opaque");
 
   public List<SourceTable> describe(
       Map<String, String> versions,
@@ -69,6 +70,8 @@ public record SchemaRows(
               table.flag("hidden_triggers"),
               SourceTable.Trait.TRIGGERS,
               code.areOn(name),
+              SourceTable.Trait.OPAQUE_TRIGGERS,
+              table.flag("hidden_triggers") || code.areOpaqueOn(name),
               SourceTable.Trait.UNSEEN_CONSTRAINTS,
               table.flag("outside_keys")
                   || keys.stream()

@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 final class Triggers {
   private static final Pattern WORD = Pattern.compile("(?U)[\\w$]+");
 
+  private static final Pattern CALL = Pattern.compile("(?U)\\bcall (?:[^ (;]*\\.)?[`\"]?([\\w$]+)");
+
   private final Map<String, List<CatalogRow>> byTable;
   private final ListMultimap<String, CatalogRow> routines;
   private final ListMultimap<String, CatalogRow> tables;
@@ -46,9 +48,27 @@ final class Triggers {
     return byTable.containsKey(table);
   }
 
-  Set<String> writtenFrom(String table) {
+  boolean areOpaqueOn(String table) {
+    return runFrom(table)
+        .anyMatch(code ->
+            code.flag("is_opaque")
+                || code.text("body").isEmpty()
+                || leadsOutOfSight(code.text("body")));
+  }
+
+  private boolean leadsOutOfSight(String body) {
+    String code = WrittenTables.withoutProse(body);
+    return WrittenTables.runsText(code)
+        || CALL.matcher(code).results().anyMatch(call -> !routines.containsKey(call.group(1)));
+  }
+
+  private Stream<CatalogRow> runFrom(String table) {
     return Streams.stream(
-            Traverser.forGraph(this::calledBy).breadthFirst(byTable.getOrDefault(table, List.of())))
+        Traverser.forGraph(this::calledBy).breadthFirst(byTable.getOrDefault(table, List.of())));
+  }
+
+  Set<String> writtenFrom(String table) {
+    return runFrom(table)
         .flatMap(code ->
             written.computeIfAbsent(code.text("body"), WrittenTables::in).stream()
                 .flatMap(name -> tablesNamed(name, folded(code, "own_schema"))))

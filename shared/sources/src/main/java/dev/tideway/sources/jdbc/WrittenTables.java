@@ -66,9 +66,13 @@ final class WrittenTables {
         .collect(toSet());
   }
 
+  static boolean runsText(String code) {
+    return DYNAMIC.matcher(code).find();
+  }
+
   /** Without comments and, unless it may run them, texts. On one line, in lower case. */
   static String withoutProse(String code) {
-    boolean runsText = DYNAMIC.matcher(code).find();
+    boolean runsText = runsText(code);
     String bare =
         PROSE
             .matcher(code)

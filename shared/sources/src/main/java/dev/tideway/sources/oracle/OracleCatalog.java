@@ -73,7 +73,7 @@ final class OracleCatalog {
           ORDER BY k.constraint_name, c.position
           """
               .formatted(OWNER),
-          "SELECT table_name, table_owner AS own_schema, trigger_body AS body FROM all_triggers WHERE table_owner = %s AND status = 'ENABLED'"
+          "SELECT table_name, table_owner AS own_schema, trigger_body AS body, 1 AS is_opaque FROM all_triggers WHERE table_owner = %s AND status = 'ENABLED'"
               .formatted(OWNER));
 
   /** The time of the last DDL has only whole seconds, so the columns count too. */

@@ -90,20 +90,24 @@ final class PostgreSqlCatalog {
           TABLES
               +
 """
-, code (table_name, body) AS (
-  SELECT c.table_name, p.prosrc COLLATE "C" FROM named c
+, code (table_name, routine_name, language, body) AS (
+  SELECT c.table_name, ''::name, p.prolang, p.prosrc COLLATE "C" FROM named c
   JOIN pg_trigger g ON g.tgrelid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_tree(c.id)) || c.id)
     AND NOT g.tgisinternal AND g.tgenabled <> 'D'
   JOIN pg_proc p ON p.oid = g.tgfoid WHERE c.wanted
   UNION
-  SELECT c.table_name, pg_get_ruledef(r.oid) FROM named c
+  SELECT c.table_name, '', NULL, pg_get_ruledef(r.oid) FROM named c
   JOIN pg_rewrite r ON r.ev_class = c.id AND r.ev_enabled <> 'D' WHERE c.wanted
   UNION
-  SELECT c.table_name, pg_get_functiondef(p.oid) COLLATE "C"
+  SELECT c.table_name, p.proname, CASE WHEN p.provolatile = 'v' THEN p.prolang END, pg_get_functiondef(p.oid) COLLATE "C"
   FROM code c CROSS JOIN regexp_matches(c.body, '(\\w+)"{0,1}\\s*\\(', 'g') AS called (name)
   JOIN pg_proc p ON p.proname IN (called.name[1], lower(called.name[1])) AND p.prokind IN ('f', 'p')
     AND p.pronamespace <> 'pg_catalog'::regnamespace)
-SELECT table_name, body, (SELECT min(own_schema) FROM named) AS own_schema FROM code
+SELECT table_name, routine_name, body, (SELECT min(own_schema) FROM named) AS own_schema,
+  language IN (SELECT oid FROM pg_language WHERE lanname NOT IN ('sql', 'plpgsql', 'internal')) AS is_opaque
+FROM code
+UNION ALL
+SELECT '', relname, NULL, NULL, true FROM pg_class WHERE relkind IN ('v', 'f') AND oid >= 16384
 """);
 
   /**

@@ -85,11 +85,11 @@ final class SqlServerCatalog {
           // otherwise.
           TABLES
               + """
-              SELECT t.table_name, t.home AS own_schema, OBJECT_DEFINITION(g.object_id) AS body
+              SELECT t.table_name, t.home AS own_schema, OBJECT_DEFINITION(g.object_id) AS body, 1 AS is_opaque
               FROM named t JOIN sys.triggers g ON g.parent_id = t.object_id
               WHERE t.wanted = 1 AND g.is_disabled = 0
               UNION ALL
-              SELECT t.table_name, t.home, '' FROM named t JOIN sys.indexes i ON i.object_id = t.object_id
+              SELECT t.table_name, t.home, 'none', 0 FROM named t JOIN sys.indexes i ON i.object_id = t.object_id
               WHERE t.wanted = 1 AND i.ignore_dup_key = 1
               """);
 
