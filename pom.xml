@@ -417,7 +417,7 @@
         <version>3.7.0</version>
         <configuration>
           <!-- An awkward time zone, and no host name but localhost. The quick compiler alone gets too small a code cache. -->
-          <argLine>-XX:ReservedCodeCacheSize=256m -Duser.timezone=Asia/Kathmandu -Djdk.net.hosts.file=${maven.multiModuleProjectDirectory}/.mvn/loopback-hosts</argLine>
+          <argLine>-XX:ReservedCodeCacheSize=256m --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow -Duser.timezone=Asia/Kathmandu -Djdk.net.hosts.file=${maven.multiModuleProjectDirectory}/.mvn/loopback-hosts</argLine>
           <environmentVariables>
             <NO_GCE_CHECK>true</NO_GCE_CHECK>
             <!-- Also for the JVMs that tests start. None lives long enough to repay the optimising compiler. -->

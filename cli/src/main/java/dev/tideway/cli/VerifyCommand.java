@@ -3,6 +3,7 @@ package dev.tideway.cli;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyProgress;
+import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.source.ConnectionLimits;
@@ -73,16 +74,25 @@ public final class VerifyCommand {
     boolean whole =
         invocation.settings().find(CopySettings.TABLES).isEmpty()
             && new CopyControl(migration.metadata(), migration.files()).watch(migration).isEmpty();
-    List<Runnable> dispelling =
-        List.of(
-            new RestoreDoubts(migration.metadata(), migration.settings())
-                .dispelling(migration.shards()),
-            new TriggerDoubts(migration).dispelling());
+    List<Runnable> dispelling = whole ? dispelling(migration, invocation.console()) : List.of();
     VerifyReport report = VerifyReport.of(RangeRun.follow(invocation, migration, VerifyPlan::of));
-    if (whole && report.state() == CopyProgress.State.DONE && report.differences() == 0) {
+    if (report.state() == CopyProgress.State.DONE && report.differences() == 0) {
       dispelling.forEach(Runnable::run);
     }
     return report;
+  }
+
+  /** A comparison in the cloud needs no route to the shards, but this does. */
+  private static List<Runnable> dispelling(Migration migration, Console console) {
+    try {
+      return List.of(
+          new RestoreDoubts(migration.metadata(), migration.settings())
+              .dispelling(migration.shards()),
+          new TriggerDoubts(migration).dispelling());
+    } catch (TidewayException e) {
+      console.say("This comparison will not count for cutback. " + TidewayException.describe(e));
+      return List.of();
+    }
   }
 
   private static Summary compare(Invocation invocation, Migration migration, long before) {

@@ -133,11 +133,11 @@ class ReplicationFormatsTest {
         .containsExactly(new Arrivals.Arrival[] {new Arrivals.Arrival(TIME.minusSeconds(1), TIME)});
     assertThat(new Arrivals(store, SETTINGS).due(List.of(new MovedValues(UPDATE, Map.of()))))
         .isEmpty();
-    Map<String, TriggerDoubts.Written> compared =
-        FormatSamples.metadata("1/compared.jsonl")
-            .read(view -> view.list(state.shelf("compared", TriggerDoubts.Written.class)));
-    assertThat(compared)
-        .isEqualTo(Map.of("eü", new TriggerDoubts.Written(1933539300000000L, 7, 2)));
+    Map<String, TriggerDoubts.Suspect> suspects =
+        FormatSamples.metadata("1/triggers.jsonl")
+            .read(view -> view.list(state.shelf("triggers", TriggerDoubts.Suspect.class)));
+    assertThat(suspects)
+        .isEqualTo(Map.of("eü", new TriggerDoubts.Suspect(1933539300000000L, List.of("t"), 7, 2)));
     assertThat(state.troubles(EPOCH)).isEqualTo(Map.of("eü", TROUBLE));
     assertThat(
             new StreamState(store, SETTINGS, InstantSource.fixed(TIME.plusSeconds(8))).hasPoller())

@@ -296,13 +296,15 @@ POSTGRESQL | EXECUTE 'UPDATE sto' %1$s 'ck SET n = 0' | false
 POSTGRESQL | UPDATE shelf SET n = 0                 | false
 MYSQL      | UPDATE shelf SET n = 0                 | false
 MYSQL      | UPDATE stock SET n = 0                 | true
+      MYSQL      | INSERT INTO audit VALUES (1)           | false
 """)
   void cutbackWantsAComparisonAfterTriggersThatCannotBeRead(
       Database database, String body, boolean hidden) {
     try (Scenario scenario = new Scenario(database)) {
       scenario
           .source(
-              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); CREATE TABLE stock (id INT PRIMARY KEY, n INT); INSERT INTO stock VALUES (1, 9); CREATE VIEW shelf AS SELECT * FROM stock;"
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); CREATE TABLE stock (id INT PRIMARY KEY, n INT); INSERT INTO stock VALUES (1, 9); CREATE VIEW shelf AS SELECT * FROM stock; CREATE TABLE audit (n INT);"
+                  + afterInsert(database, "audit", "UPDATE shelf SET n = 0")
                   + afterInsert(database, "orders", body.formatted("||")))
           .spanner(ORDERS + "; CREATE TABLE stock (id INT64, n INT64) PRIMARY KEY (id)")
           .run("copy")
@@ -316,7 +318,10 @@ MYSQL      | UPDATE stock SET n = 0                 | true
       scenario.replicate().expect(0);
 
       assertThat(scenario.run("cutback", "--quietSeconds=0").expect(3).err())
-          .contains("cannot read all that triggers of orders");
+          .contains("cannot read all that triggers of");
+      scenario.run("cutback", "--quietSeconds=0", "--trustTriggers").expect(0);
+      scenario.source(database.pick("DROP TRIGGER on_orders", "DROP TRIGGER a ON orders"));
+      scenario.run("cutback", "--quietSeconds=0").expect(3);
 
       assertThat(scenario.run("verify", "--repair=source").expect(0).number("repaired")).isOne();
       scenario.run("cutback", "--quietSeconds=0").expect(0);

@@ -1,8 +1,7 @@
 package dev.tideway.replicate;
 
-import com.google.common.base.Ascii;
 import dev.tideway.core.PreflightException;
-import dev.tideway.core.source.Source;
+import dev.tideway.core.settings.ToolSettings;
 import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
 import dev.tideway.spanner.Migration;
@@ -10,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.TreeMap;
 
 /**
  * The gate before the application goes back to the source: whether the shards have all that Spanner
@@ -80,14 +80,15 @@ public final class Cutback {
           "%s may have been restored from a backup that lacks what a replay or a repair wrote. Run tideway verify --repair=source."
               .formatted(migration.shards().get(shard).config()));
     }
-    TriggerDoubts triggers = new TriggerDoubts(migration);
-    for (Source shard : migration.shards().all()) {
-      List<String> tables = triggers.tablesInDoubt(epoch, shard, checked.pairedTables(shard));
-      if (!tables.isEmpty()) {
-        reasons.add(
-            "%s may have rows that Spanner lacks or has otherwise: Tideway cannot read all that triggers of %s do. Run tideway verify --repair=source."
-                .formatted(shard.config(), Ascii.truncate(String.join(", ", tables), 200, "...")));
-      }
+    if (!migration.settings().get(ToolSettings.TRUST_TRIGGERS)) {
+      new TreeMap<>(new TriggerDoubts(migration).find(epoch))
+          .forEach((shard, tables) ->
+              reasons.add(
+                  "%s may differ from Spanner: Tideway cannot read all that triggers of %s do. Run tideway verify --repair=source on all tables, or give --%s if they write to no other replicated row."
+                      .formatted(
+                          migration.shards().get(shard).config(),
+                          String.join(", ", tables),
+                          ToolSettings.TRUST_TRIGGERS.name())));
     }
     if (!checked.unwatchedTables().isEmpty()) {
       reasons.add(

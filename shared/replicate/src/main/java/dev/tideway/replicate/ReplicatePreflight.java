@@ -121,7 +121,9 @@ public final class ReplicatePreflight {
               return source;
             });
     findings.refuseIfAnyProblem();
-    return resumes() ? epoch : state.begin(stored, epoch);
+    Epoch begun = resumes() ? epoch : state.begin(stored, epoch);
+    new TriggerDoubts(migration).note(begun, mappings);
+    return begun;
   }
 
   /**

@@ -1,77 +1,120 @@
 package dev.tideway.replicate;
 
-import dev.tideway.core.Threads;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
+import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SourceTable;
 import dev.tideway.core.source.Checkpoint;
-import dev.tideway.core.source.Source;
+import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
 import dev.tideway.spanner.Migration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
- * Triggers whose code cannot be read to its end may change rows unnoticed. A shard that has them is
- * in doubt from each write until a comparison finds it equal.
+ * Triggers whose code cannot be read to its end may change rows unnoticed. A shard that has had
+ * them is in doubt from each write until a comparison finds it equal.
  */
 public final class TriggerDoubts {
   private final Migration migration;
   private final StreamState state;
-  private final Shelf<Written> compared;
+  private final Shelf<Suspect> suspects;
 
-  /** How much Tideway had written to a shard. */
-  record Written(long epoch, long applied, long mends) {}
+  /** Such a shard, and how much had been written to it when it last equalled Spanner. */
+  record Suspect(long epoch, List<String> tables, long applied, long mends) {
+    Suspect equalAt(Checkpoint checkpoint) {
+      return new Suspect(epoch, tables, checkpoint.applied(), checkpoint.mends());
+    }
+  }
 
   public TriggerDoubts(Migration migration) {
     this.migration = migration;
     this.state = new StreamState(migration.metadata(), migration.settings());
-    this.compared = state.shelf("compared", Written.class);
+    this.suspects = state.shelf("triggers", Suspect.class);
   }
 
-  /** Those of a shard's tables whose triggers may have run since it was last found equal. */
-  List<String> tablesInDoubt(Epoch epoch, Source shard, List<SourceTable> tables) {
-    List<String> opaque =
-        tables.stream()
-            .filter(table -> table.has(SourceTable.Trait.OPAQUE_TRIGGERS))
-            .map(SourceTable::name)
-            .toList();
-    if (opaque.isEmpty()) {
-      return opaque;
+  /** The tables with such triggers that a replicated write can reach, cascades included. */
+  public static List<String> opaqueTables(SchemaMapping mapping) {
+    Map<String, SourceTable> tables = Maps.uniqueIndex(mapping.sourceTables(), SourceTable::name);
+    ListMultimap<String, String> onward = ArrayListMultimap.create();
+    for (SourceTable table : tables.values()) {
+      onward.putAll(table.name(), table.triggerTargets());
+      table.foreignKeys().stream()
+          .filter(key -> key.cascades() || key.followsUpdates())
+          .forEach(key -> onward.put(key.parent(), table.name()));
     }
-    Written equalAt =
-        migration
-            .metadata()
-            .read(view -> view.get(compared, shard.config().id()))
-            .filter(known -> known.epoch == epoch.id())
-            .orElse(new Written(epoch.id(), 0, 0));
-    return equalAt.equals(writtenTo(shard, epoch)) ? List.of() : opaque;
+    List<String> replicated =
+        mapping.tables().stream().map(table -> table.source().name()).toList();
+    return Streams.stream(Traverser.<String>forGraph(onward::get).breadthFirst(replicated))
+        .filter(name ->
+            tables.containsKey(name) && tables.get(name).has(SourceTable.Trait.OPAQUE_TRIGGERS))
+        .sorted()
+        .toList();
+  }
+
+  /** They are remembered, as dropping a trigger does not undo what it did. */
+  void note(Epoch epoch, Map<String, SchemaMapping> mappings) {
+    Map<String, Suspect> known = suspectsOf(epoch);
+    mappings.forEach((shard, mapping) -> {
+      List<String> tables = opaqueTables(mapping);
+      if (!tables.isEmpty() && !known.containsKey(shard)) {
+        Suspect suspect = new Suspect(epoch.id(), tables.stream().limit(5).toList(), 0, 0);
+        migration.metadata().update(transaction -> transaction.put(suspects, shard, suspect));
+      }
+    });
+  }
+
+  /** By shard, some of the tables whose triggers may have run since it was last found equal. */
+  Map<String, List<String>> find(Epoch epoch) {
+    return Map.copyOf(
+        Maps.transformValues(
+            Maps.filterEntries(
+                suspectsOf(epoch),
+                shard ->
+                    !shard
+                        .getValue()
+                        .equals(shard.getValue().equalAt(checkpoint(epoch, shard.getKey())))),
+            Suspect::tables));
   }
 
   /** Asked before a comparison of everything. The result is run if that finds no difference. */
   public Runnable dispelling() {
-    Map<String, Written> before = new HashMap<>();
-    state
-        .epoch()
-        .ifPresent(epoch ->
-            Threads.mapInParallel(
-                    migration.shards().all(),
-                    shard -> Map.entry(shard.config().id(), writtenTo(shard, epoch)))
-                .forEach(entry -> before.put(entry.getKey(), entry.getValue())));
-    return () -> {
-      if (!before.isEmpty()) {
-        migration
-            .metadata()
-            .update(transaction ->
-                before.forEach((shard, written) -> transaction.put(compared, shard, written)));
-      }
-    };
+    List<Consumer<MetadataStore.Transaction>> changes = new ArrayList<>();
+    for (Epoch epoch : state.epoch().stream().toList()) {
+      suspectsOf(epoch)
+          .forEach((shard, suspect) -> {
+            boolean remain =
+                migration.shards().get(shard).readSchema().stream()
+                    .anyMatch(table -> table.has(SourceTable.Trait.OPAQUE_TRIGGERS));
+            Suspect equal = suspect.equalAt(checkpoint(epoch, shard));
+            changes.add(
+                remain
+                    ? transaction -> transaction.put(suspects, shard, equal)
+                    : transaction -> transaction.delete(suspects, shard));
+          });
+    }
+    return () -> changes.forEach(migration.metadata()::update);
   }
 
-  private Written writtenTo(Source shard, Epoch epoch) {
-    Checkpoint at =
-        epoch.standing(
-            shard.readCheckpoint(
-                StreamState.checkpointId(migration.settings(), shard.config().id())));
-    return new Written(epoch.id(), at.applied(), at.mends());
+  private Map<String, Suspect> suspectsOf(Epoch epoch) {
+    Map<String, Suspect> all = migration.metadata().read(view -> view.list(suspects));
+    return Maps.filterEntries(
+        all,
+        shard ->
+            shard.getValue().epoch == epoch.id()
+                && migration.shards().ids().contains(shard.getKey()));
+  }
+
+  private Checkpoint checkpoint(Epoch epoch, String shard) {
+    return epoch.standing(
+        migration
+            .shards()
+            .get(shard)
+            .readCheckpoint(StreamState.checkpointId(migration.settings(), shard)));
   }
 }

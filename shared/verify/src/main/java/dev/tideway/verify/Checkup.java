@@ -15,6 +15,7 @@ import dev.tideway.core.source.ConnectionLimits;
 import dev.tideway.core.source.Shards;
 import dev.tideway.core.source.Source;
 import dev.tideway.replicate.ReplicatePreflight;
+import dev.tideway.replicate.TriggerDoubts;
 import dev.tideway.spanner.Migration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -100,7 +101,7 @@ public final class Checkup {
     check(
         "keys",
         findings -> tables.forEach(table -> TypeChecks.ofKeys(table).forEach(findings::warn)));
-    check("triggers", findings -> checkTriggers(tables, findings));
+    check("triggers", findings -> checkTriggers(tables, mappings, findings));
     check("retention", findings -> RetentionChecks.run(migration, findings));
     check("connections", findings -> checkBudget(reachable, findings));
   }
@@ -165,7 +166,8 @@ public final class Checkup {
     });
   }
 
-  private static void checkTriggers(List<TableMapping> tables, Findings findings) {
+  private static void checkTriggers(
+      List<TableMapping> tables, Map<String, SchemaMapping> mappings, Findings findings) {
     Function<SourceTable.Trait, List<String>> having =
         trait ->
             tables.stream()
@@ -179,9 +181,19 @@ public final class Checkup {
           "Triggers or rules of %s will run on replicated changes, which makes them slower, and a row that they keep changing is rejected. Drop them at the cutover, unless they are needed."
               .formatted(some(having.apply(SourceTable.Trait.TRIGGERS))));
     }
+    List<String> opaque =
+        mappings.values().stream()
+            .map(TriggerDoubts::opaqueTables)
+            .flatMap(List::stream)
+            .distinct()
+            .toList();
     if (!having.apply(SourceTable.Trait.HIDDEN_TRIGGERS).isEmpty()) {
       findings.warn(
-          "The user may not see triggers, so replication reads every write back. Grant it TRIGGER on the database.");
+          "The user may not see triggers, so replication reads every write back, and cutback will want a verify first. Grant it TRIGGER on the database.");
+    } else if (!opaque.isEmpty()) {
+      findings.warn(
+          "Tideway cannot read all that triggers of %s do, so cutback will want a verify first. Drop them at the cutover, unless they are needed."
+              .formatted(some(opaque)));
     }
   }
 

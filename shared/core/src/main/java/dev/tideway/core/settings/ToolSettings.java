@@ -42,6 +42,9 @@ public final class ToolSettings {
       Setting.flag(
           "seal",
           "Cutback: on a yes, fence the shards against Tideway and advance their sequences.");
+  public static final Setting<Boolean> TRUST_TRIGGERS =
+      Setting.flag(
+          "trustTriggers", "Cutback: ask for no verify after triggers whose code cannot be read.");
 
   static final ImmutableList<Setting<?>> ALL =
       ImmutableList.of(
@@ -53,7 +56,8 @@ public final class ToolSettings {
           HTML,
           QUIET_SECONDS,
           PATIENCE_SECONDS,
-          SEAL);
+          SEAL,
+          TRUST_TRIGGERS);
 
   private ToolSettings() {}
 }

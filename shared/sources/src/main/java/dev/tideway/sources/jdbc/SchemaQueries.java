@@ -23,7 +23,8 @@ import java.util.function.UnaryOperator;
  *     (update_rule), a row a column
  * @param triggers gives body and own_schema (routine_name, is_opaque), a row for each trigger or
  *     rule, and for each routine that they are known to call; a routine that any may call has no
- *     table, and a view counts as one without a body
+ *     table, and a view, or a routine of another schema under its full name, counts as one without
+ *     a body
  */
 public record SchemaQueries(
     String tables, String columns, String indexes, String foreignKeys, String triggers) {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** A schema's triggers, and the tables that they write to, also through the routines they call. */
 final class Triggers {
-  private static final Pattern WORD = Pattern.compile("(?U)[\\w$]+");
+  private static final Pattern WORD = Pattern.compile("(?U)(?:[\\w$]+\\.)?([\\w$]+)");
 
   private static final Pattern CALL = Pattern.compile("(?U)\\bcall (?:[^ (;]*\\.)?[`\"]?([\\w$]+)");
 
@@ -79,9 +79,10 @@ final class Triggers {
     return called.computeIfAbsent(
         code.text("body"),
         body ->
-            WORD.matcher(WrittenTables.withoutProse(body))
+            WORD.matcher(WrittenTables.withoutProse(body).replace("`", ""))
                 .results()
-                .flatMap(word -> routines.get(word.group()).stream())
+                .flatMap(word -> Stream.of(word.group(), word.group(1)))
+                .flatMap(name -> routines.get(name).stream())
                 .toList());
   }
 
