@@ -43,7 +43,9 @@ public final class Sakila {
       } else {
         statement.execute(
             Samples.read("sakila/postgresql-schema.sql")
-                .replaceAll("(?m)^(ALTER .* OWNER TO|GRANT|REVOKE|SET standard_conforming).*", ""));
+                .replaceAll(
+                    "(?m)^(ALTER .* OWNER TO|GRANT|REVOKE|SET (standard_conforming|escape_string)).*",
+                    ""));
         statement.execute("SET session_replication_role = replica");
         for (MatchResult copy :
             Pattern.compile("(?ms)^(COPY .*?);\n(.*?)^\\\\\\.$")
