@@ -43,7 +43,8 @@
 
   <dependencyManagement>
     <dependencies>
-      <!-- The first import wins, so the pinned BOMs precede libraries-bom. -->
+      <!-- The first import wins, so the pinned BOMs precede libraries-bom.
+           Jackson 2 is the one that Avro and the clients of Cassandra and Cloud Storage need. -->
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
