@@ -127,6 +127,12 @@ class CopyKillTest {
         () -> {
           copy.kill();
           copy = scenario.launch("copy");
+          // The killed one's last commits still count, and a fault during the preflight rightly
+          // ends a command.
+          await()
+              .atMost(Soak.PATIENCE)
+              .failFast(() -> copy.assertRunning())
+              .until(() -> copy.err().contains("Resuming"));
         };
     List<Runnable> faults =
         Lists.newArrayList(
