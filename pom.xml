@@ -43,8 +43,15 @@
 
   <dependencyManagement>
     <dependencies>
-      <!-- The first import wins, so the pinned BOMs precede libraries-bom.
-           Jackson 2 is the one that Avro and the clients of Cassandra and Cloud Storage need. -->
+      <!-- The first import wins, so the pinned BOMs precede libraries-bom. -->
+      <dependency>
+        <groupId>tools.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>3.3.1</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <!-- For Avro, and the clients of Cassandra and Cloud Storage. -->
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>

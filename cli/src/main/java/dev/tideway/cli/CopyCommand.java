@@ -2,7 +2,6 @@ package dev.tideway.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Stopwatch;
 import dev.tideway.copy.CopyProgress;
 import dev.tideway.copy.CopyReport;
@@ -14,6 +13,7 @@ import dev.tideway.core.store.FileStore;
 import dev.tideway.spanner.Migration;
 import dev.tideway.verify.Cutover;
 import java.time.Duration;
+import tools.jackson.databind.node.ObjectNode;
 
 /** {@code tideway copy}. */
 public final class CopyCommand {

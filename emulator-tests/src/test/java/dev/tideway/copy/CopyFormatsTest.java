@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.Json;
 import dev.tideway.core.source.Key;
 import dev.tideway.core.source.KeyRange;
@@ -20,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** Every build reads what earlier ones left in the ledger, a queue or a bucket. */
 class CopyFormatsTest {
@@ -147,7 +147,7 @@ class CopyFormatsTest {
                 message.get(CopyLetters.SHARD),
                 message.get("v"),
                 line.get("error_message")))
-        .map(JsonNode::asText)
+        .map(JsonNode::asString)
         .containsExactly("t", "eü", "-1", "v is negative");
   }
 }

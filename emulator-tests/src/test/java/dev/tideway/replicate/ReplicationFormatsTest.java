@@ -3,7 +3,6 @@ package dev.tideway.replicate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import dev.tideway.core.Json;
 import dev.tideway.core.settings.Settings;
@@ -28,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 /** Every build reads what earlier ones left in a topic, a bucket or the metadata database. */
 class ReplicationFormatsTest {
@@ -173,7 +173,7 @@ class ReplicationFormatsTest {
                 message.get(ChangeLetters.TABLE),
                 message.get(ChangeLetters.SHARD),
                 line.get("error_message")))
-        .map(JsonNode::asText)
+        .map(JsonNode::asString)
         .containsExactly("t", "eü", "v is negative");
   }
 

@@ -279,7 +279,7 @@ class SimulatedReplication extends SimulatedJob {
             Instant.ofEpochSecond(
                     message.at("/commitTimestamp/seconds").asLong(),
                     message.at("/commitTimestamp/nanos").asLong())
-                + message.at("/mod/keysJson").asText())
+                + message.at("/mod/keysJson").asString())
         .toList();
   }
 }

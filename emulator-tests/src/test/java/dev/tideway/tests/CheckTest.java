@@ -20,9 +20,9 @@ class CheckTest {
         .valueStream()
         .map(finding ->
             (finding.path("error").asBoolean() ? "error " : "warning ")
-                + finding.path("check").asText()
+                + finding.path("check").asString()
                 + ": "
-                + finding.path("message").asText())
+                + finding.path("message").asString())
         .toList();
   }
 

@@ -143,7 +143,7 @@ class ConnectingTest {
                   "--extraFilesToStage="
                       + Files.write(scenario.folder.resolve("trust"), store.toByteArray()))
               .expect(0);
-      assertThat(copied.json().at("/sourcePositions//unknown").asText())
+      assertThat(copied.json().at("/sourcePositions//unknown").asString())
           .contains("REPLICATION CLIENT");
       scenario.settings.put("extraFilesToStage", secrets.put("trust", store.toByteArray()));
       scenario.launch("copy", "--disabledAlgorithms=TLSv1.3").await().expect(0);

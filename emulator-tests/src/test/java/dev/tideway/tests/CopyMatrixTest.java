@@ -60,8 +60,8 @@ class CopyMatrixTest {
       copied
           .json()
           .required("tables")
-          .fieldNames()
-          .forEachRemaining(table -> {
+          .propertyNames()
+          .forEach(table -> {
             List<String> rows =
                 scenario.inSpanner(
                     "SELECT "

@@ -2,7 +2,6 @@ package dev.tideway.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
@@ -17,6 +16,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.JsonNode;
 
 class CopyTest {
 
@@ -56,13 +56,13 @@ class CopyTest {
           Maps.uniqueIndex(scenario.letters("severe"), letter -> letter.at("/message/id").asInt());
       assertThat(letters).containsOnlyKeys(51, 52, 2);
       assertThat(
-              letters.get(51).at("/message/note").asText()
-                  + letters.get(51).at("/message/raw").asText())
+              letters.get(51).at("/message/note").asString()
+                  + letters.get(51).at("/message/raw").asString())
           .isEqualTo(longText + "00ff");
-      assertThat(letters.get(52).at("/message/amount").asText()).isEqualTo("0.000000000001");
-      assertThat(letters.get(52).path("error_message").asText())
+      assertThat(letters.get(52).at("/message/amount").asString()).isEqualTo("0.000000000001");
+      assertThat(letters.get(52).path("error_message").asString())
           .contains("parent.amount", "12 decimal places");
-      assertThat(letters.get(2).path("error_message").asText()).contains("Foreign key");
+      assertThat(letters.get(2).path("error_message").asString()).contains("Foreign key");
     }
   }
 
@@ -118,7 +118,7 @@ class CopyTest {
 
       assertThat(scenario.run("copy").expect(3).counts()).containsExactly(4L, 3L, 0L, 1L);
 
-      String loser = scenario.letters("severe").getFirst().at("/message/v").asText();
+      String loser = scenario.letters("severe").getFirst().at("/message/v").asString();
       assertThat(scenario.inSpanner("SELECT v FROM t ORDER BY id"))
           .hasSize(2)
           .startsWith("same")

@@ -36,7 +36,7 @@ class CopyTransformerTest {
       assertThat(scenario.lines("output/filteredEvents"))
           .singleElement()
           .matches(line ->
-              line.at("/message/first_name").asText().equals("C")
+              line.at("/message/first_name").asString().equals("C")
                   && line.path("error_message").isNull());
       assertThat(scenario.causes("severe"))
           .singleElement()

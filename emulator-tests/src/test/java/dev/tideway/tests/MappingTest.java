@@ -2,7 +2,6 @@ package dev.tideway.tests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Joiner;
 import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
@@ -28,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class MappingTest {
   private static final String CART =
@@ -117,16 +117,17 @@ class MappingTest {
 
       JsonNode report =
           Json.read(
-              Files.readString(Path.of(copied.json().path("reportFile").asText())), JsonNode.class);
+              Files.readString(Path.of(copied.json().path("reportFile").asString())),
+              JsonNode.class);
       assertThat(report.path("leftOut"))
-          .extracting(item -> item.path("name").asText() + ": " + item.path("reason").asText())
+          .extracting(item -> item.path("name").asString() + ": " + item.path("reason").asString())
           .containsExactly(
               "unlisted: the session file does not list it",
               "new_cart.product_id: only Spanner has it",
               "cart.product_id: the session file drops it");
       assertThat(copied.err()).contains("Left out, as the session file drops it: cart.product_id.");
       assertThat(report.at("/tables/people/written").asInt()).isEqualTo(6);
-      assertThat(report.at("/sourcePositions/us/position/file").asText()).startsWith("binlog.");
+      assertThat(report.at("/sourcePositions/us/position/file").asString()).startsWith("binlog.");
     }
   }
 
@@ -225,9 +226,10 @@ class MappingTest {
                   + "CREATE TABLE heir"
                   + shape);
       Result copied = scenario.run("copy").expect(0);
-      assertThat(copied.json().path("leftOut").findValuesAsText("name"))
+      assertThat(copied.json().path("leftOut").findValuesAsString("name"))
           .containsExactly("audit.log");
-      assertThat(copied.json().at("/sourcePositions//position/lsn").asText()).matches("\\w+/\\w+");
+      assertThat(copied.json().at("/sourcePositions//position/lsn").asString())
+          .matches("\\w+/\\w+");
       assertThat(
               Stream.of("sales.orders", "orders", "heir")
                   .map(table ->

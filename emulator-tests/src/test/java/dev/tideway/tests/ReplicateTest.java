@@ -119,7 +119,8 @@ class ReplicateTest {
           .containsExactly(9L, 3L);
       assertThat(scenario.letters("retry"))
           .extracting(letter ->
-              letter.at("/message/modType").asText() + letter.at("/message/mod/keysJson").asText())
+              letter.at("/message/modType").asString()
+                  + letter.at("/message/mod/keysJson").asString())
           .containsExactlyInAnyOrder(
               "INSERT{\"id\":\"5\"}", "UPDATE{\"id\":\"3\"}", "DELETE{\"id\":\"3\"}");
     }

@@ -3,7 +3,6 @@ package dev.tideway.tests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.localstack.storage.StorageStandIn;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Result;
@@ -13,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** A dead letter that cannot be stored stops the work, which later goes on with nothing lost. */
 class UnwritableLettersTest {

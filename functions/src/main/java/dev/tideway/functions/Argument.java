@@ -2,7 +2,6 @@ package dev.tideway.functions;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.Findings;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.settings.Settings;
@@ -10,6 +9,7 @@ import dev.tideway.core.settings.SourceSettings;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** The workflow's argument: settings of one run, over those of the deployment. */
 final class Argument {
@@ -32,10 +32,10 @@ final class Argument {
   }
 
   private static String text(String name, JsonNode value) {
-    if (value.isContainerNode()) {
+    if (value.isContainer()) {
       throw new PreflightException(name + " must be a single value, or a list of single values.");
     }
-    return value.isNull() ? "" : value.asText();
+    return value.isNull() ? "" : value.asString("");
   }
 
   /** The run's settings. Refuses those that the deployment's other functions could not follow. */

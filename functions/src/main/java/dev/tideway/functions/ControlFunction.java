@@ -1,6 +1,5 @@
 package dev.tideway.functions;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.failsafe.Failsafe;
 import dev.failsafe.Fallback;
 import dev.failsafe.RetryPolicy;
@@ -23,6 +22,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 
 /** The steps that the workflow calls: plan, advance and finish. */
 public final class ControlFunction extends JsonFunction<ControlFunction.Request> {

@@ -2,8 +2,6 @@ package dev.tideway.cli.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.tideway.copy.CopyReport;
@@ -21,6 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /**
  * Starts a deployed copy and follows it. It is no {@link Runner}, because the preflight runs in the
@@ -73,7 +73,7 @@ public final class CloudRunner implements AutoCloseable {
       if (!ending.succeeded() || !result.has("successor")) {
         return CopyWorkflow.reportOf(ending.succeeded(), result);
       }
-      execution = result.path("successor").asText();
+      execution = result.path("successor").asString("");
     }
   }
 

@@ -2,7 +2,6 @@ package dev.tideway.cli.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Resources;
 import dev.tideway.copy.CopyReport;
 import dev.tideway.core.Json;
@@ -11,6 +10,7 @@ import dev.tideway.core.TidewayException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
 
 /** The shipped workflow, wherever it is executed. */
 final class CopyWorkflow {
@@ -31,12 +31,19 @@ final class CopyWorkflow {
       return Json.read((succeeded ? result : result.path("report")).toString(), CopyReport.class);
     }
     List<String> problems =
-        result.path("body").path("problems").valueStream().map(JsonNode::asText).toList();
-    if (result.path("code").asInt() == 400 && !problems.isEmpty()) {
+        result
+            .path("body")
+            .path("problems")
+            .valueStream()
+            .map(problem -> problem.asString(""))
+            .toList();
+    if (result.path("code").asInt(0) == 400 && !problems.isEmpty()) {
       throw new PreflightException(problems);
     }
     throw new TidewayException(
         "The workflow failed: "
-            + (problems.isEmpty() ? result.path("message").asText() : String.join(" ", problems)));
+            + (problems.isEmpty()
+                ? result.path("message").asString("")
+                : String.join(" ", problems)));
   }
 }

@@ -92,7 +92,7 @@ public final class EmulatorsRunner implements Runner {
               WorkflowsStandIn.Execution execution =
                   workflows.execute(Json.write(migration.settings().withoutSecrets().asMap()));
               while (execution.succeeded() && execution.result().has("successor")) {
-                execution = workflows.await(execution.result().path("successor").asText());
+                execution = workflows.await(execution.result().path("successor").asString(""));
               }
               return CopyWorkflow.reportOf(execution.succeeded(), execution.result());
             });

@@ -4,7 +4,6 @@ import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.Json;
 import dev.tideway.functions.Deployment;
 import dev.tideway.gcp.CloudWorkflow;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** {@code copy --runner=cloud}, through Google's clients, against the Workflows stand-in. */
 class CloudRunnerTest {
@@ -49,7 +49,7 @@ class CloudRunnerTest {
     // With a file where its folder should be, the report cannot be stored.
     String blocked = "--outputDirectory=" + scenario.write("blocked", "");
     Result stalled = copy(blocked).expect(1);
-    assertThat(stalled.json().path("state").asText()).isEqualTo("STALLED");
+    assertThat(stalled.json().path("state").asString()).isEqualTo("STALLED");
     assertThat(stalled.err().lines().filter(line -> line.startsWith("Following")))
         .hasSizeGreaterThan(1);
 
@@ -111,7 +111,7 @@ class CloudRunnerTest {
               Json.write(Map.of("successor", workflow.start("{\"verify\": \"after\"}"))),
               JsonNode.class);
       while (result.has("successor")) {
-        String execution = result.path("successor").asText();
+        String execution = result.path("successor").asString();
         result =
             Json.read(
                 await()

@@ -2,7 +2,6 @@ package dev.tideway.tests.deploy;
 
 import static com.google.common.collect.MoreCollectors.onlyElement;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
 import dev.tideway.core.Json;
 import java.util.List;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** What tests/deployment.tftest.hcl creates against the mocked provider. */
 final class Deployed {
@@ -38,7 +38,7 @@ final class Deployed {
   /** The attributes of the resources whose type matches a pattern. */
   static List<JsonNode> all(String type) {
     return RESOURCES.get().stream()
-        .filter(resource -> resource.path("type").asText().matches(type))
+        .filter(resource -> resource.path("type").asString().matches(type))
         .map(resource -> resource.path("values"))
         .toList();
   }
@@ -49,7 +49,7 @@ final class Deployed {
 
   static JsonNode named(String type, String name) {
     return all(type).stream()
-        .filter(resource -> resource.path("name").asText().equals(name))
+        .filter(resource -> resource.path("name").asString().equals(name))
         .collect(onlyElement());
   }
 
@@ -63,8 +63,8 @@ final class Deployed {
 
   static String entryPoint(String component) {
     return component.equals("poller")
-        ? pollerContainer().requiredAt("/args/0").asText().replaceFirst(".* ", "")
-        : named(FUNCTION, "tideway-" + component).at("/build_config/0/entry_point").asText();
+        ? pollerContainer().requiredAt("/args/0").asString().replaceFirst(".* ", "")
+        : named(FUNCTION, "tideway-" + component).at("/build_config/0/entry_point").asString();
   }
 
   static Map<String, String> environment(String component) {
@@ -72,13 +72,13 @@ final class Deployed {
     if (component.equals("poller")) {
       pollerContainer()
           .path("env")
-          .forEach(
-              entry -> variables.put(entry.path("name").asText(), entry.path("value").asText()));
+          .forEach(entry ->
+              variables.put(entry.path("name").asString(), entry.path("value").asString()));
     } else {
       (component.equals("workflow")
               ? only("google_workflows_workflow").path("user_env_vars")
               : service(component).path("environment_variables"))
-          .forEachEntry((name, value) -> variables.put(name, value.asText()));
+          .forEachEntry((name, value) -> variables.put(name, value.asString()));
     }
     return variables;
   }

@@ -5,7 +5,6 @@ import static dev.tideway.tests.deploy.Deployed.FUNCTION;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CaseFormat;
 import dev.tideway.copy.CopyWorker;
 import dev.tideway.core.Json;
@@ -38,6 +37,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** Fails when Terraform, the workflow and the Java code disagree, or a caller lacks a grant. */
 class DeploymentContractTest {
@@ -53,12 +53,13 @@ class DeploymentContractTest {
 
   private static Settings parse(String json) {
     Map<String, String> given = new TreeMap<>();
-    Json.read(json, JsonNode.class).forEachEntry((name, value) -> given.put(name, value.asText()));
+    Json.read(json, JsonNode.class)
+        .forEachEntry((name, value) -> given.put(name, value.asString()));
     return Settings.parse(given);
   }
 
   private static String text(JsonNode resource, String pointer) {
-    return resource.requiredAt(pointer).asText();
+    return resource.requiredAt(pointer).asString();
   }
 
   private static long number(JsonNode resource, String pointer) {
@@ -80,7 +81,7 @@ class DeploymentContractTest {
   private static List<String> holders(String role, String attribute, String resource) {
     return Deployed.all(".*_iam_member").stream()
         .filter(grant -> text(grant, "/role").equals("roles/" + role))
-        .filter(grant -> shortName(grant.path(attribute).asText()).equals(shortName(resource)))
+        .filter(grant -> shortName(grant.path(attribute).asString()).equals(shortName(resource)))
         .map(grant -> text(grant, "/member"))
         .toList();
   }
@@ -175,7 +176,7 @@ class DeploymentContractTest {
   void everyShardHasTheTopicThatThePollerPublishesTo() {
     JsonNode connections =
         Json.read(object(settings.get(SourceSettings.SOURCE_CONFIG)), JsonNode.class);
-    List<String> shards = connections.findValuesAsText("logicalShardId");
+    List<String> shards = connections.findValuesAsString("logicalShardId");
     ShardTopics topics = new ShardTopics(poller.get(Deployment.TOPIC_PREFIX));
 
     assertThat(shards).hasSize(5);

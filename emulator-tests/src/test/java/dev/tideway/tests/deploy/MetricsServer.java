@@ -1,6 +1,5 @@
 package dev.tideway.tests.deploy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.monitoring.v3.CreateTimeSeriesRequest;
 import com.google.monitoring.v3.TimeSeries;
 import com.google.protobuf.Empty;
@@ -15,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import tools.jackson.databind.JsonNode;
 
 /** Stands in for Cloud Monitoring. It keeps only the points that fit what Terraform declared. */
 final class MetricsServer implements AutoCloseable {
@@ -45,16 +45,16 @@ final class MetricsServer implements AutoCloseable {
       String filter =
           "metric.type=\\\"%s\\\" AND resource.type=\\\"%s\\\""
               .formatted(series.getMetric().getType(), series.getResource().getType());
-      if (declared.path("type").asText().equals(series.getMetric().getType())
-          && declared.path("metric_kind").asText().equals(series.getMetricKind().name())
-          && Set.copyOf(declared.path("labels").findValuesAsText("key")).equals(labels.keySet())
+      if (declared.path("type").asString().equals(series.getMetric().getType())
+          && declared.path("metric_kind").asString().equals(series.getMetricKind().name())
+          && Set.copyOf(declared.path("labels").findValuesAsString("key")).equals(labels.keySet())
           && series.getPoints(0).getValue().hasDoubleValue()
           && Deployed.only("google_monitoring_dashboard")
               .path("dashboard_json")
-              .asText()
+              .asString()
               .contains(filter)) {
         values.put(
-            declared.path("display_name").asText() + labels,
+            declared.path("display_name").asString() + labels,
             series.getPoints(0).getValue().getDoubleValue());
       }
     }

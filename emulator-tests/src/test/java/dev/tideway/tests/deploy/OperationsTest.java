@@ -3,7 +3,6 @@ package dev.tideway.tests.deploy;
 import static dev.tideway.tests.kit.Waits.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Stopwatch;
 import dev.tideway.copy.CopyControl;
 import dev.tideway.copy.CopyPreflight;
@@ -29,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** What an operator relies on: metrics, logs, and a clean stop. */
 class OperationsTest {
@@ -61,7 +61,7 @@ class OperationsTest {
     scenario.environment().put(PubSubPublisher.EMULATOR_VARIABLE, pubsub.host());
     FunctionServer writer = rehearsal.function("writer-0");
     for (JsonNode subscription : Deployed.all("google_pubsub_subscription")) {
-      String topic = subscription.path("topic").asText();
+      String topic = subscription.path("topic").asString();
       pubsub.createTopic(topic);
       pubsub.createPushSubscription(
           topic.replace("/topics/", "/subscriptions/"), topic, writer.url());
@@ -76,7 +76,7 @@ class OperationsTest {
     assertThat(first.logTail().lines().filter(line -> line.startsWith("{")))
         .map(line -> Json.read(line, JsonNode.class))
         .allMatch(entry -> entry.has("time") && entry.has("message"))
-        .map(entry -> entry.path("severity").asText())
+        .map(entry -> entry.path("severity").asString())
         .contains("INFO");
 
     // A poller reports as it starts, and then only once a minute.

@@ -41,7 +41,7 @@ final class Rehearsal implements AutoCloseable {
         .source("CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(4))")
         .spanner(
             "CREATE TABLE t (migration_shard_id STRING(9), id INT64, v STRING(5)) PRIMARY KEY (migration_shard_id, id)");
-    String ddl = Deployed.only("google_spanner_database").at("/ddl/0").asText();
+    String ddl = Deployed.only("google_spanner_database").at("/ddl/0").asString();
     Servers.spanner()
         .createDatabase(
             Servers.PROJECT, Servers.INSTANCE, scenario.name + "-meta", false, List.of(ddl));
@@ -80,7 +80,7 @@ final class Rehearsal implements AutoCloseable {
   void deployWorkflow(UnaryOperator<String> edit, Map<String, String> changedVariables) {
     Map<String, String> variables = Deployed.environment("workflow");
     variables.putAll(changedVariables);
-    String source = Deployed.only("google_workflows_workflow").path("source_contents").asText();
+    String source = Deployed.only("google_workflows_workflow").path("source_contents").asString();
     WorkflowsApi api = new WorkflowsApi(edit.apply(source), variables);
     workflows.add(api);
     scenario.environment().put(CloudWorkflow.EMULATOR_VARIABLE, api.host());

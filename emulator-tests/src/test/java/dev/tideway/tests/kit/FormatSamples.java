@@ -2,13 +2,13 @@ package dev.tideway.tests.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Resources;
 import dev.tideway.core.Json;
 import dev.tideway.tests.simulation.MemoryStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
 
 /** What earlier builds wrote. A sample is never edited or removed: a new version adds a folder. */
 public final class FormatSamples {
@@ -35,8 +35,8 @@ public final class FormatSamples {
         .forEach(row ->
             store
                 .scopes()
-                .computeIfAbsent(row.get(0).asText(), scope -> new TreeMap<>())
-                .put(row.get(1).asText(), row.get(2).toString()));
+                .computeIfAbsent(row.get(0).asString(), scope -> new TreeMap<>())
+                .put(row.get(1).asString(), row.get(2).toString()));
     return store;
   }
 }

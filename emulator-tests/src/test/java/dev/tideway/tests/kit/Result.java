@@ -2,11 +2,11 @@ package dev.tideway.tests.kit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tideway.core.Json;
 import java.util.List;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** How a command ended, and what it printed. */
 public record Result(int status, String out, String err) {

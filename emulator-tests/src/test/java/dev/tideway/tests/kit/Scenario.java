@@ -2,7 +2,6 @@ package dev.tideway.tests.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.cloud.spanner.DatabaseClient;
 import com.google.cloud.spanner.DatabaseId;
 import com.google.cloud.spanner.Mutation;
@@ -32,6 +31,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Fresh shards, a fresh Spanner database and the settings that name them. */
 public final class Scenario implements AutoCloseable {
@@ -270,7 +270,7 @@ public final class Scenario implements AutoCloseable {
   }
 
   public List<String> causes(String kind) {
-    return letters(kind).stream().map(letter -> letter.path("error_message").asText()).toList();
+    return letters(kind).stream().map(letter -> letter.path("error_message").asString()).toList();
   }
 
   /** The emulator keeps churning the partitions of every database that it has. */

@@ -1,6 +1,5 @@
 package dev.tideway.tests.kit;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ListValue;
 import com.google.protobuf.Value;
 import com.google.spanner.v1.StructType;
@@ -10,6 +9,7 @@ import dev.tideway.core.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Change records as Spanner documents them: JSON for the PostgreSQL dialect, structs for GoogleSQL.
@@ -132,7 +132,7 @@ public final class ScriptedRecords {
       }
       default -> {
         return Value.newBuilder()
-            .setStringValue(type.equals(JSON) ? node.toString() : node.asText())
+            .setStringValue(type.equals(JSON) ? node.toString() : node.asString())
             .build();
       }
     }

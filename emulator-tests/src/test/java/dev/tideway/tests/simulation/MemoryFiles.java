@@ -2,7 +2,6 @@ package dev.tideway.tests.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.Json;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.store.FileStore;
@@ -10,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import tools.jackson.databind.JsonNode;
 
 /** A bucket in memory, as one process sees it. */
 public class MemoryFiles implements FileStore {

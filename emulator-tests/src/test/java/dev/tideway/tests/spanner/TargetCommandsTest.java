@@ -40,7 +40,7 @@ class TargetCommandsTest {
       assertThat(origin.run("check").expect(0).err()).doesNotContain("[types]", "[keys]", "[copy]");
       origin.transact(inserts + "; INSERT INTO a (id, v) VALUES (1, 0)");
       origin.replicate().expect(0);
-      assertThat(origin.run("status").expect(0).json().findValuesAsText("applied")).contains("7");
+      assertThat(origin.run("status").expect(0).json().findValuesAsString("applied")).contains("7");
 
       Result sealed = origin.run("cutback", "--seal", "--quietSeconds=0").expect(0);
 

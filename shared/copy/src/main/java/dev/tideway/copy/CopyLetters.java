@@ -2,7 +2,6 @@ package dev.tideway.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.plugin.CopyValues;
 import dev.tideway.core.rows.ToSpanner;
 import dev.tideway.core.schema.ColumnMapping;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Rejected and filtered rows, in the copy template's format: source names and values, with NULLs
@@ -88,12 +88,14 @@ final class CopyLetters {
         throw new ValueException(
             "The table has no key, and the letter does not say which row it is. Copy the table again");
       }
-      return new Object[] {message.path(ROW).get(0).asText(), message.path(ROW).get(1).asText()};
+      return new Object[] {
+        message.path(ROW).get(0).asString(""), message.path(ROW).get(1).asString("")
+      };
     }
     List<Object> key = new ArrayList<>();
     for (SourceColumn column : table.source().keyColumns()) {
       Object value =
-          message.path(MUTATION).asBoolean()
+          message.path(MUTATION).asBoolean(false)
               ? fromSpannerForm(message, table, column)
               : fromSourceForm(member(message, column.name()), column.type());
       try {
@@ -120,15 +122,15 @@ final class CopyLetters {
         .codec()
         .fromWire(
             CopyValues.toWire(
-                mapping.spanner(), member(message, mapping.spanner().name()).asText(), false));
+                mapping.spanner(), member(message, mapping.spanner().name()).asString(""), false));
   }
 
   /** The template writes bits as a number. */
   private static @Nullable Object fromSourceForm(JsonNode value, SourceType type)
       throws ValueException {
-    return type.kind() == ValueKind.BITS && value.isTextual()
-        ? type.kind().parse(value.asText())
-        : type.parse(value.asText());
+    return type.kind() == ValueKind.BITS && value.isString()
+        ? type.kind().parse(value.asString(""))
+        : type.parse(value.asString(""));
   }
 
   private static JsonNode member(JsonNode message, String name) throws ValueException {

@@ -2,7 +2,6 @@ package dev.tideway.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ListMultimap;
@@ -33,6 +32,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Tries a copy's dead letters again. A letter only names a row: that is read anew from the source,
@@ -61,7 +61,7 @@ public final class CopyReplay implements Replayer {
 
   @Override
   public boolean recognises(JsonNode message) {
-    return message.path(CopyLetters.TABLE).isTextual();
+    return message.path(CopyLetters.TABLE).isString();
   }
 
   @Override
@@ -104,7 +104,7 @@ public final class CopyReplay implements Replayer {
    */
   private List<String> shardsOf(JsonNode message) throws ValueException {
     List<String> all = migration.shards().ids();
-    String named = message.path(CopyLetters.SHARD).asText("");
+    String named = message.path(CopyLetters.SHARD).asString("");
     if (named.isEmpty() || all.equals(List.of(""))) {
       return all;
     }
@@ -115,8 +115,8 @@ public final class CopyReplay implements Replayer {
   }
 
   private TableMapping tableOf(JsonNode message, String shard) throws ValueException {
-    String name = message.path(CopyLetters.TABLE).asText();
-    boolean spannerName = message.path(CopyLetters.MUTATION).asBoolean();
+    String name = message.path(CopyLetters.TABLE).asString("");
+    boolean spannerName = message.path(CopyLetters.MUTATION).asBoolean(false);
     TableMapping table =
         tablesByName
             .computeIfAbsent(
@@ -238,7 +238,7 @@ public final class CopyReplay implements Replayer {
             || letter
                 .message()
                 .valueStream()
-                .anyMatch(value -> CUT_SHORT.matcher(value.asText()).matches()))) {
+                .anyMatch(value -> CUT_SHORT.matcher(value.asString("")).matches()))) {
       letter.keep(
           "The letter's key leads to no row of the source: the template cut it short, or the transformer made it. Copy the table again with insertOnlyModeForSpannerMutations",
           false);
@@ -248,6 +248,6 @@ public final class CopyReplay implements Replayer {
   }
 
   private static boolean isInSpannerForm(Letter letter) {
-    return letter.message().path(CopyLetters.MUTATION).asBoolean();
+    return letter.message().path(CopyLetters.MUTATION).asBoolean(false);
   }
 }

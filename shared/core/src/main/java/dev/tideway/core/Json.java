@@ -1,19 +1,17 @@
 package dev.tideway.core;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.util.Optional;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.cfg.DateTimeFeature;
+import tools.jackson.databind.cfg.JsonNodeFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /** JSON for Tideway's own records: ledger rows, requests, reports and dead letters. */
 public final class Json {
@@ -23,32 +21,26 @@ public final class Json {
                   .streamReadConstraints(
                       StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
                   .build())
+          // Stored records keep their form: enums by name, members in order, and absent numbers as
+          // zero.
+          .configureForJackson2()
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .addModule(new JavaTimeModule())
-          .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
+          .disable(DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .defaultPropertyInclusion(
+          .changeDefaultPropertyInclusion(_ ->
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .build();
 
   private Json() {}
 
   public static String write(Object value) {
-    try {
-      return MAPPER.writeValueAsString(value);
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException(e);
-    }
+    return MAPPER.writeValueAsString(value);
   }
 
   /** Adds one line to a file's content, without holding it as text first. */
   public static void writeLine(Object value, ByteArrayOutputStream lines) {
-    try {
-      MAPPER.writeValue(lines, value);
-      lines.write('\n');
-    } catch (IOException e) {
-      throw new IllegalArgumentException(e);
-    }
+    MAPPER.writeValue(lines, value);
+    lines.write('\n');
   }
 
   public static String writeForPeople(Object value) {
@@ -61,7 +53,7 @@ public final class Json {
       if (value != null) {
         return value;
       }
-    } catch (JsonProcessingException e) {
+    } catch (JacksonException e) {
       // Jackson's message quotes the input, which may hold row data.
       throw new TidewayException("Cannot read a " + type.getSimpleName() + " from this JSON.");
     }
@@ -77,7 +69,7 @@ public final class Json {
               .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
               .without(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
               .readTree(json));
-    } catch (IOException e) {
+    } catch (JacksonException e) {
       return Optional.empty();
     }
   }

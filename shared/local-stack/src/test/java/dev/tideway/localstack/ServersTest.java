@@ -90,7 +90,7 @@ class ServersTest {
 
       pubsub.publish(topic, "hi".getBytes(UTF_8), Map.of());
 
-      assertThat(current.awaitRequests(1).getFirst().json().at("/message/data").asText())
+      assertThat(current.awaitRequests(1).getFirst().json().at("/message/data").asString())
           .isEqualTo("aGk=");
       assertThat(old.requests).isEmpty();
       pubsub.deleteSubscription(subscription);

@@ -2,7 +2,6 @@ package dev.tideway.replicate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Enums;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Changes that were not applied, in the reverse template's format. */
 final class ChangeLetters {
@@ -56,7 +56,7 @@ final class ChangeLetters {
     message
         .path(SOURCE_ONLY)
         .properties()
-        .forEach(member -> texts.put(member.getKey(), member.getValue().asText(null)));
+        .forEach(member -> texts.put(member.getKey(), member.getValue().asString(null)));
     return texts.isEmpty() ? Optional.empty() : Optional.of(new MovedValues(change, texts));
   }
 
@@ -98,7 +98,7 @@ final class ChangeLetters {
   static Change read(JsonNode message, SpannerTable table) throws ValueException {
     JsonNode time = message.path("commitTimestamp");
     Operation operation =
-        Enums.getIfPresent(Operation.class, message.path("modType").asText()).orNull();
+        Enums.getIfPresent(Operation.class, message.path("modType").asString("")).orNull();
     Row keys = row(message, "keysJson", table);
     if (operation == null || !keys.columns().containsAll(table.key())) {
       throw new ValueException(
@@ -107,8 +107,8 @@ final class ChangeLetters {
     Origin origin =
         new Origin(
             Instant.ofEpochSecond(
-                Math.clamp(time.path("seconds").asLong(), 0, Instant.MAX.getEpochSecond() - 9),
-                time.path("nanos").asInt()),
+                Math.clamp(time.path("seconds").asLong(0), 0, Instant.MAX.getEpochSecond() - 9),
+                time.path("nanos").asInt(0)),
             "",
             "",
             0,
@@ -125,7 +125,7 @@ final class ChangeLetters {
         keys.only(table.key()),
         operation != Operation.DELETE
             ? values
-            : message.path(LEAVING).asBoolean() ? old : Row.EMPTY,
+            : message.path(LEAVING).asBoolean(false) ? old : Row.EMPTY,
         old.columns().isEmpty() ? null : old);
   }
 
@@ -134,8 +134,8 @@ final class ChangeLetters {
       throws ValueException {
     JsonNode json = message.path("mod").path(member);
     JsonNode object =
-        json.isTextual()
-            ? Json.readExactly(json.asText().getBytes(UTF_8))
+        json.isString()
+            ? Json.readExactly(json.asString("").getBytes(UTF_8))
                 .orElseThrow(() -> new ValueException("The letter's " + member + " is not JSON"))
             : json;
     List<SpannerColumn> columns =
@@ -159,7 +159,7 @@ final class ChangeLetters {
       }
       return items;
     }
-    String text = value.isContainerNode() ? value.toString() : value.asText();
+    String text = value.isContainer() ? value.toString() : value.asString("");
     try {
       return switch (column.type()) {
         case BYTES -> Base64.getEncoder().encodeToString(Base64.getDecoder().decode(text));

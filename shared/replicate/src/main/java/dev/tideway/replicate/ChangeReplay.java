@@ -2,7 +2,6 @@ package dev.tideway.replicate;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.LinkedHashMultimap;
@@ -37,6 +36,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Tries replication's dead letters again. A letter's values may be stale, so they are never
@@ -66,7 +66,7 @@ public final class ChangeReplay implements Replayer {
 
   @Override
   public boolean recognises(JsonNode message) {
-    return message.path(ChangeLetters.TABLE).isTextual() && message.path("mod").isObject();
+    return message.path(ChangeLetters.TABLE).isString() && message.path("mod").isObject();
   }
 
   @Override
@@ -151,7 +151,7 @@ public final class ChangeReplay implements Replayer {
   private void read(Letter letter, Round round) {
     JsonNode message = letter.message();
     try {
-      String name = message.path(ChangeLetters.TABLE).asText();
+      String name = message.path(ChangeLetters.TABLE).asString("");
       Change change =
           ChangeLetters.read(
               message,
@@ -161,7 +161,7 @@ public final class ChangeReplay implements Replayer {
                   .orElseThrow(() -> new ValueException("Spanner has no table " + name)));
       round.subjects.put(change, letter);
       ChangeLetters.readMoved(message, change).ifPresent(values -> round.moved.put(change, values));
-      String shard = message.path(ChangeLetters.SHARD).asText();
+      String shard = message.path(ChangeLetters.SHARD).asString("");
       if (migration.shards().ids().contains(shard)) {
         round.byShard.put(shard, change);
       }

@@ -2,14 +2,14 @@ package dev.tideway.core.replay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Comparators;
 import dev.tideway.core.Json;
 import dev.tideway.core.NewerFormatException;
 import dev.tideway.core.store.DeadLetter;
 import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One line of a dead-letter file, and what has come of trying it again. */
 public final class Letter {
@@ -105,12 +105,12 @@ public final class Letter {
    */
   boolean countTry(int maxTries) {
     ObjectNode message = (ObjectNode) message();
-    long tries = message.path(TRIES).asLong() + 1;
+    long tries = message.path(TRIES).asLong(0) + 1;
     boolean last = maxTries > 0 && tries >= maxTries;
     message.put("isRetryRecord", true).put(TRIES, last ? 0 : tries);
     if (last) {
       message
-          .put(EARLIER_TRIES, message.path(EARLIER_TRIES).asLong() + tries)
+          .put(EARLIER_TRIES, message.path(EARLIER_TRIES).asLong(0) + tries)
           .put("_metadata_error", cause());
     }
     edited = true;
@@ -122,7 +122,7 @@ public final class Letter {
   }
 
   public String cause() {
-    return json.path(CAUSE).asText();
+    return json.path(CAUSE).asString("");
   }
 
   int lineNumber() {

@@ -2,7 +2,6 @@ package dev.tideway.core.replay;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import dev.tideway.core.store.DeadLetters;
 import dev.tideway.core.store.FileStore;
@@ -12,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Dead letters of one table with much the same cause.
@@ -61,14 +61,16 @@ public record LetterGroup(String folder, String table, long count, String cause,
     }
     String row =
         message.path("mod").isObject()
-            ? message.at("/mod/keysJson").asText() + " " + message.at("/mod/newValuesJson").asText()
+            ? message.at("/mod/keysJson").asString("")
+                + " "
+                + message.at("/mod/newValuesJson").asString("")
             : message.properties().stream()
                 .filter(member -> !member.getKey().startsWith("_metadata_"))
                 .map(Object::toString)
                 .collect(joining(", "));
     return new LetterGroup(
         folder,
-        message.path(message.path("mod").isObject() ? "tableName" : "_metadata_table").asText(),
+        message.path(message.path("mod").isObject() ? "tableName" : "_metadata_table").asString(""),
         1,
         Ascii.truncate(letter.cause(), MAX_LENGTH, "..."),
         Ascii.truncate(row, MAX_LENGTH, "..."));

@@ -1,7 +1,7 @@
 package dev.tideway.core.replay;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
 
 /** How one job tries its own dead letters again. */
 public interface Replayer {

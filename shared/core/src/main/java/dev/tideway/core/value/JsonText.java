@@ -1,19 +1,18 @@
 package dev.tideway.core.value;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import java.io.EOFException;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.json.JsonFactory;
 
 /** Checks on JSON text, for stores that would otherwise normalise part of it away. */
 public final class JsonText {
@@ -26,7 +25,6 @@ public final class JsonText {
                   .maxNameLength(Integer.MAX_VALUE)
                   .maxStringLength(Integer.MAX_VALUE)
                   .build())
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .build();
   private static final int MAX_SAFE_DIGITS = 15;
 
@@ -43,24 +41,20 @@ public final class JsonText {
   }
 
   private static void check(String json, boolean numbers) throws ValueException {
-    try (JsonParser parser = FACTORY.createParser(json)) {
+    try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), json)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         if (numbers && token.isNumeric() && !holdsExactly(parser, token)) {
-          throw ValueException.of("the JSON number " + parser.getText(), "would be rounded");
+          throw ValueException.of("the JSON number " + parser.getString(), "would be rounded");
         }
       }
-    } catch (IOException e) {
-      throw new ValueException(
-          "the JSON cannot be kept as it is: "
-              + (e instanceof JsonProcessingException invalid
-                  ? invalid.getOriginalMessage()
-                  : e.getMessage()));
+    } catch (JacksonException e) {
+      throw new ValueException("the JSON cannot be kept as it is: " + e.getOriginalMessage());
     }
   }
 
-  private static boolean holdsExactly(JsonParser parser, JsonToken token) throws IOException {
+  private static boolean holdsExactly(JsonParser parser, JsonToken token) {
     if (token == JsonToken.VALUE_NUMBER_INT) {
-      if (parser.getTextLength() <= MAX_SAFE_DIGITS) {
+      if (parser.getStringLength() <= MAX_SAFE_DIGITS) {
         return true;
       }
       BigInteger whole = parser.getBigIntegerValue();
@@ -70,7 +64,7 @@ public final class JsonText {
     }
     try {
       // Stores print a double with its shortest digits, so only those come back.
-      BigDecimal number = new BigDecimal(parser.getText());
+      BigDecimal number = new BigDecimal(parser.getString());
       return Numbers.finiteDecimal(number.doubleValue()).compareTo(number) == 0;
     } catch (ValueException | NumberFormatException e) {
       return false;
@@ -82,22 +76,19 @@ public final class JsonText {
    * written.
    */
   static Object meaning(String json) {
-    try (JsonParser parser = FACTORY.createParser(json)) {
-      parser.nextToken();
-      return meaning(parser);
-    } catch (IOException | NumberFormatException e) {
+    try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), json)) {
+      return parser.nextToken() == null ? json : meaning(parser);
+    } catch (JacksonException | NumberFormatException e) {
       return json;
     }
   }
 
-  private static Object meaning(JsonParser parser) throws IOException {
+  private static Object meaning(JsonParser parser) {
     JsonToken token = parser.currentToken();
-    if (token == null) {
-      throw new EOFException();
-    }
+
     if (token == JsonToken.START_OBJECT) {
       Map<String, Object> members = new TreeMap<>();
-      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      for (String name = parser.nextName(); name != null; name = parser.nextName()) {
         parser.nextToken();
         members.put(name, meaning(parser));
       }
@@ -111,8 +102,8 @@ public final class JsonText {
       return items;
     }
     if (token.isNumeric()) {
-      return new BigDecimal(parser.getText()).stripTrailingZeros();
+      return new BigDecimal(parser.getString()).stripTrailingZeros();
     }
-    return token == JsonToken.VALUE_STRING ? List.of(token, parser.getText()) : token;
+    return token == JsonToken.VALUE_STRING ? List.of(token, parser.getString()) : token;
   }
 }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.store.LocalFileStore;
@@ -19,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class ReplayTest {
   private static final String LETTER =
@@ -39,7 +39,7 @@ class ReplayTest {
         @Override
         public void retry(List<Letter> letters) {
           letters.forEach(letter ->
-              letter.settle(Letter.Outcome.valueOf(letter.message().get("outcome").asText())));
+              letter.settle(Letter.Outcome.valueOf(letter.message().get("outcome").asString())));
         }
 
         @Override

@@ -185,7 +185,7 @@ class SavedFilesTest {
   void aMappingFileThatNestsWithoutEndIsRefused() {
     assertThatThrownBy(() ->
             tables("sessionFilePath", file(("{\"a\": " + "[".repeat(100_000)).getBytes(UTF_8))))
-        .hasMessageContaining("file, line 1: it nests more than 1000 deep");
+        .hasMessageContaining("file, line 1: it nests more than 500 deep");
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.tideway.localstack.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.primitives.UnsignedBytes;
 import dev.tideway.localstack.PubSubEmulator;
 import java.time.Instant;
@@ -15,6 +14,7 @@ import java.util.NavigableMap;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A bucket without versioning. Checking a precondition and acting on it is one atomic step. */
 final class Bucket {

@@ -2,10 +2,6 @@ package dev.tideway.localstack.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JacksonException;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
 import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.Headers;
@@ -20,6 +16,10 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Translates between HTTP and the buckets. */
 record JsonApi(Map<String, Bucket> buckets) implements HttpHandler {
@@ -85,7 +85,7 @@ record JsonApi(Map<String, Bucket> buckets) implements HttpHandler {
     }
     Upload upload = Upload.read(exchange);
     return bucket.put(
-        upload.metadata().path("name").asText(query.text("name")),
+        upload.metadata().path("name").asString(query.text("name")),
         upload.content().toByteArray(),
         upload.metadata(),
         query.number("ifGenerationMatch"));

@@ -1,6 +1,5 @@
 package dev.tideway.localstack.storage;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.sun.net.httpserver.HttpServer;
 import dev.tideway.localstack.LocalStackException;
 import dev.tideway.localstack.PubSubEmulator;
@@ -13,6 +12,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /**
  * Serves, from memory, the object calls of Cloud Storage's JSON API. It refuses others with 501.

@@ -1,12 +1,12 @@
 package dev.tideway.localstack.storage;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One generation of an object. The resource is its metadata as the JSON API shows it. */
 record StoredObject(String name, long generation, ByteString content, ObjectNode resource) {
@@ -26,7 +26,7 @@ record StoredObject(String name, long generation, ByteString content, ObjectNode
             .put("generation", String.valueOf(generation))
             .put("metageneration", "1")
             .put("size", String.valueOf(content.length))
-            .put("contentType", metadata.path("contentType").asText("application/octet-stream"))
+            .put("contentType", metadata.path("contentType").asString("application/octet-stream"))
             .put("storageClass", "STANDARD")
             .put("timeCreated", now)
             .put("updated", now);
@@ -37,13 +37,13 @@ record StoredObject(String name, long generation, ByteString content, ObjectNode
 
   private static void putChecksum(ObjectNode resource, String field, byte[] checksum) {
     String actual = Base64.getEncoder().encodeToString(checksum);
-    if (!resource.path(field).asText(actual).equals(actual)) {
+    if (!resource.path(field).asString(actual).equals(actual)) {
       throw Refusal.invalid("The provided " + field + " does not match the content's, " + actual);
     }
     resource.put(field, actual);
   }
 
   String field(String field) {
-    return resource.path(field).asText();
+    return resource.path(field).asString("");
   }
 }

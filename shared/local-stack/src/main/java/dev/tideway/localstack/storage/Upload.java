@@ -2,8 +2,6 @@ package dev.tideway.localstack.storage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.net.MediaType;
@@ -15,6 +13,8 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
 import java.util.zip.GZIPInputStream;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The two parts of a {@code multipart/related} upload. */
 record Upload(ObjectNode metadata, ByteString content) {

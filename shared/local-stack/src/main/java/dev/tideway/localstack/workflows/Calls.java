@@ -1,9 +1,9 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import java.util.Optional;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.NullNode;
 
 /** What a {@code call} step may call. */
 final class Calls {
@@ -19,10 +19,10 @@ final class Calls {
   static Step compile(JsonNode source, Scope scope) {
     JsonNode argumentSource =
         source.has("args") ? source.path("args") : Values.JSON.createObjectNode();
-    Callee callee = callee(source.path("call").asText(), argumentSource, scope);
+    Callee callee = callee(source.path("call").asString(""), argumentSource, scope);
     Expression arguments = Expression.compile(argumentSource, scope);
     Optional<String> variable =
-        source.optional("result").map(name -> scope.declareVariable(name.asText()));
+        source.optional("result").map(name -> scope.declareVariable(name.asString("")));
     return frame -> {
       JsonNode result = callee.call(frame, arguments.evaluate(frame));
       variable.ifPresent(name -> frame.set(name, result));
@@ -56,7 +56,7 @@ final class Calls {
     scope.requireKeys(source.path("body"), Set.of("argument"), Set.of());
     scope.requireKeys(source.path("connector_params"), Set.of("skip_polling"), Set.of());
     scope.require(
-        source.at("/connector_params/skip_polling").booleanValue(),
+        source.at("/connector_params/skip_polling").booleanValue(false),
         "only skip_polling: true is supported");
     return (frame, arguments) -> {
       String argument = Values.text(arguments.at("/body/argument"));

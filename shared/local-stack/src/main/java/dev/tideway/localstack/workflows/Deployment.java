@@ -1,15 +1,15 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Checks and compiles a whole source file, as a deploy would. */
 final class Deployment {
@@ -45,7 +45,7 @@ final class Deployment {
       ObjectNode onlyMain = YAML.createObjectNode();
       onlyMain.putObject("main").set("steps", source);
       return onlyMain;
-    } catch (JsonProcessingException e) {
+    } catch (JacksonException e) {
       throw scope.refusal("invalid YAML: " + e.getOriginalMessage());
     }
   }

@@ -1,10 +1,10 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A checked value of the source, ready to be computed. */
 interface Expression {
@@ -18,7 +18,7 @@ interface Expression {
     if (source.isObject()) {
       return map(source, scope);
     }
-    String text = source.asText();
+    String text = source.asString("");
     if (!text.contains("${")) {
       return frame -> source;
     }

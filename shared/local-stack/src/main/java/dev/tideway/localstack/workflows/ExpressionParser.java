@@ -1,14 +1,14 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.fasterxml.jackson.databind.node.LongNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Splitter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.BooleanNode;
+import tools.jackson.databind.node.LongNode;
+import tools.jackson.databind.node.StringNode;
 
 /** Parses the text between <code>${</code> and <code>}</code>. */
 final class ExpressionParser {
@@ -137,7 +137,7 @@ final class ExpressionParser {
     Expression value = container;
     for (String name : names) {
       tokens.require(name.matches(Tokens.NAME), "unexpected " + name);
-      value = element(value, frame -> TextNode.valueOf(name));
+      value = element(value, frame -> StringNode.valueOf(name));
     }
     return value;
   }

@@ -2,19 +2,19 @@ package dev.tideway.localstack.workflows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.BinaryNode;
-import com.fasterxml.jackson.databind.node.DoubleNode;
-import com.fasterxml.jackson.databind.node.LongNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.BinaryNode;
+import tools.jackson.databind.node.DoubleNode;
+import tools.jackson.databind.node.LongNode;
+import tools.jackson.databind.node.NullNode;
+import tools.jackson.databind.node.StringNode;
 
 /** The functions that an expression may call. */
 final class Functions {
@@ -28,7 +28,7 @@ final class Functions {
           Map.entry("string", unary(Functions::toText)),
           Map.entry("len", unary(Functions::length)),
           Map.entry("keys", unary(Functions::keys)),
-          Map.entry("get_type", unary(value -> TextNode.valueOf(Values.typeOf(value)))),
+          Map.entry("get_type", unary(value -> StringNode.valueOf(Values.typeOf(value)))),
           Map.entry(
               "default",
               new Function(2, 2, (run, values) -> values.get(values.getFirst().isNull() ? 1 : 0))),
@@ -37,7 +37,7 @@ final class Functions {
               new Function(
                   3, 3, (run, values) -> values.get(Values.truth(values.getFirst()) ? 1 : 2))),
           Map.entry("json.decode", unary(Functions::decodeJson)),
-          Map.entry("json.encode_to_string", unary(value -> TextNode.valueOf(value.toString()))),
+          Map.entry("json.encode_to_string", unary(value -> StringNode.valueOf(value.toString()))),
           Map.entry(
               "map.get",
               new Function(2, 2, (run, values) -> lookUp(values.getFirst(), values.get(1)))),
@@ -50,10 +50,10 @@ final class Functions {
   }
 
   private static JsonNode toInteger(JsonNode value) {
-    if (!value.isTextual()) {
+    if (!value.isString()) {
       return Values.isInteger(value) ? value : LongNode.valueOf((long) Values.number(value));
     }
-    Long parsed = Longs.tryParse(value.asText());
+    Long parsed = Longs.tryParse(value.asString(""));
     if (parsed == null) {
       throw WorkflowError.valueError("Not an integer: " + value);
     }
@@ -61,10 +61,10 @@ final class Functions {
   }
 
   private static JsonNode toDouble(JsonNode value) {
-    if (!value.isTextual()) {
+    if (!value.isString()) {
       return DoubleNode.valueOf(Values.number(value));
     }
-    Double parsed = Doubles.tryParse(value.asText());
+    Double parsed = Doubles.tryParse(value.asString(""));
     if (parsed == null) {
       throw WorkflowError.valueError("Not a number: " + value);
     }
@@ -75,12 +75,12 @@ final class Functions {
     if (!value.isNumber() && !value.isBoolean()) {
       throw Values.unexpected("a number or boolean", value);
     }
-    return TextNode.valueOf(value.asText());
+    return StringNode.valueOf(value.asString(""));
   }
 
   private static JsonNode length(JsonNode value) {
     return LongNode.valueOf(
-        value.isContainerNode() ? value.size() : Values.text(value).codePoints().count());
+        value.isContainer() ? value.size() : Values.text(value).codePoints().count());
   }
 
   private static JsonNode keys(JsonNode map) {
@@ -109,6 +109,6 @@ final class Functions {
     JsonNode fallback =
         values.size() == 2 ? Values.expect("string", values.get(1)) : NullNode.getInstance();
     String value = run.environment.get(Values.text(values.getFirst()));
-    return value == null ? fallback : TextNode.valueOf(value);
+    return value == null ? fallback : StringNode.valueOf(value);
   }
 }

@@ -3,11 +3,6 @@ package dev.tideway.localstack.workflows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BinaryNode;
-import com.fasterxml.jackson.databind.node.IntNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tideway.localstack.internal.Loopback;
 import java.io.ByteArrayOutputStream;
 import java.net.ConnectException;
@@ -22,6 +17,11 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.BinaryNode;
+import tools.jackson.databind.node.IntNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.StringNode;
 
 /** {@code http.post}, to loopback only. {@code auth} is checked, but no token is sent. */
 final class HttpPost {
@@ -33,11 +33,11 @@ final class HttpPost {
   static void check(JsonNode source, Scope scope) {
     scope.requireKeys(source, Set.of("url"), Set.of("auth", "body", "headers", "timeout"));
     scope.requireAtMost(
-        source.path("timeout").intValue(), Limits.HTTP_TIMEOUT_SECONDS, "seconds of timeout");
+        source.path("timeout").intValue(0), Limits.HTTP_TIMEOUT_SECONDS, "seconds of timeout");
     if (source.has("auth")) {
       scope.requireKeys(source.path("auth"), Set.of("type"), Set.of("audience", "scopes"));
       scope.require(
-          source.at("/auth/type").asText().matches("OIDC|OAuth2"),
+          source.at("/auth/type").asString("").matches("OIDC|OAuth2"),
           "auth type must be OIDC or OAuth2");
     }
   }
@@ -114,7 +114,7 @@ final class HttpPost {
   /** As in the service, only the content type makes a body a map. */
   private static JsonNode decode(ByteArrayOutputStream body, String contentType) {
     if (body.size() == 0 || contentType.startsWith("text/")) {
-      return TextNode.valueOf(body.toString(UTF_8));
+      return StringNode.valueOf(body.toString(UTF_8));
     }
     return contentType.startsWith("application/json")
         ? Values.parse(body.toString(UTF_8))

@@ -1,12 +1,12 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.fasterxml.jackson.databind.node.DoubleNode;
-import com.fasterxml.jackson.databind.node.LongNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.BooleanNode;
+import tools.jackson.databind.node.DoubleNode;
+import tools.jackson.databind.node.LongNode;
+import tools.jackson.databind.node.StringNode;
 
 /** What the operators do. None converts between strings and numbers. */
 final class Operators {
@@ -15,8 +15,8 @@ final class Operators {
   static JsonNode apply(String operator, JsonNode left, JsonNode right) {
     return switch (operator) {
       case "+" ->
-          left.isTextual()
-              ? TextNode.valueOf(left.asText() + Values.text(right))
+          left.isString()
+              ? StringNode.valueOf(left.asString("") + Values.text(right))
               : arithmetic(left, right, Math::addExact, Double::sum);
       case "-" -> arithmetic(left, right, Math::subtractExact, (a, b) -> a - b);
       case "*" -> arithmetic(left, right, Math::multiplyExact, (a, b) -> a * b);
@@ -37,16 +37,16 @@ final class Operators {
   /** Both {@code a.b} and {@code a[b]}. */
   static JsonNode element(JsonNode container, JsonNode key) {
     if (container.isArray()) {
-      long index = Values.expect("integer", key).asLong();
+      long index = Values.expect("integer", key).asLong(0);
       if (index < 0 || index >= container.size()) {
         throw WorkflowError.tagged("IndexError", "List index out of range: " + index);
       }
       return container.path((int) index);
     }
     if (!Values.expect("map", container).has(Values.text(key))) {
-      throw WorkflowError.tagged("KeyError", "Key not found: " + key.asText());
+      throw WorkflowError.tagged("KeyError", "Key not found: " + key.asString(""));
     }
-    return container.path(key.asText());
+    return container.path(key.asString(""));
   }
 
   static boolean contains(JsonNode container, JsonNode item) {
@@ -64,7 +64,7 @@ final class Operators {
       return DoubleNode.valueOf(onDoubles.applyAsDouble(Values.number(left), Values.number(right)));
     }
     try {
-      return LongNode.valueOf(onIntegers.applyAsLong(left.asLong(), right.asLong()));
+      return LongNode.valueOf(onIntegers.applyAsLong(left.asLong(0), right.asLong(0)));
     } catch (ArithmeticException e) {
       throw WorkflowError.valueError("The result does not fit in 64 bits");
     }
@@ -79,7 +79,7 @@ final class Operators {
 
   private static int compare(JsonNode left, JsonNode right) {
     return Values.isInteger(left) && Values.isInteger(right)
-        ? Long.compare(left.asLong(), right.asLong())
+        ? Long.compare(left.asLong(0), right.asLong(0))
         : (int) Math.signum(Values.number(left) - Values.number(right));
   }
 

@@ -1,8 +1,8 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
 
 /** A step under a {@code retry} policy. Delays are in seconds. */
 record Retry(
@@ -27,7 +27,7 @@ record Retry(
       matching(Set.of(429, 503), Set.of("ConnectionFailedError"));
 
   static Retry around(Step body, JsonNode source, Scope scope) {
-    return switch (source.asText()) {
+    return switch (source.asString("")) {
       case "${http.default_retry}" -> standard(body, IDEMPOTENT);
       case "${http.default_retry_non_idempotent}" -> standard(body, NON_IDEMPOTENT);
       default -> custom(body, source, scope);
@@ -44,7 +44,7 @@ record Retry(
     scope.requireKeys(backoff, Set.of("initial_delay", "max_delay", "multiplier"), Set.of());
     return new Retry(
         body,
-        predicate(source.path("predicate").asText(), scope),
+        predicate(source.path("predicate").asString(""), scope),
         (int) positive(source, "max_retries", scope),
         positive(backoff, "initial_delay", scope),
         positive(backoff, "max_delay", scope),
@@ -52,7 +52,7 @@ record Retry(
   }
 
   private static double positive(JsonNode source, String key, Scope scope) {
-    scope.require(source.path(key).doubleValue() > 0, key + " must be a positive number");
+    scope.require(source.path(key).doubleValue(0) > 0, key + " must be a positive number");
     return source.path(key).doubleValue();
   }
 
@@ -75,10 +75,10 @@ record Retry(
         error
             .path("tags")
             .valueStream()
-            .map(JsonNode::asText)
+            .map(JsonNode::asString)
             .anyMatch(tag ->
                 tags.contains(tag)
-                    || (tag.equals("HttpError") && codes.contains(error.path("code").asInt())));
+                    || (tag.equals("HttpError") && codes.contains(error.path("code").asInt(0))));
   }
 
   @Override

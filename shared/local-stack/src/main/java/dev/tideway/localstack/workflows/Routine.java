@@ -1,10 +1,10 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.NullNode;
 
 /**
  * The main workflow or a subworkflow. It is declared before any is compiled, so calls can recur.
@@ -20,7 +20,7 @@ final class Routine {
     scope.requireKeys(source, Set.of("steps"), Set.of("params"));
     scope.require(
         !source.has("params") || source.path("params").isArray(), "params must be a list");
-    source.path("params").forEach(name -> parameters.add(scope.declareVariable(name.asText())));
+    source.path("params").forEach(name -> parameters.add(scope.declareVariable(name.asString(""))));
     steps = source.path("steps");
   }
 

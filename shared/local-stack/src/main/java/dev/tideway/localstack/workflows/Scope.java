@@ -1,6 +1,5 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
 import dev.tideway.localstack.LocalStackException;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A place in the source while it is being checked, and the names that are visible there.

@@ -1,6 +1,6 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import tools.jackson.databind.JsonNode;
 
 /** A checked step, or list of steps, ready to run. */
 interface Step {

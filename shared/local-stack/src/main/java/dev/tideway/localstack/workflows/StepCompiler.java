@@ -1,14 +1,14 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.NullNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Compiles the steps of one workflow or subworkflow. Each named step counts once toward the step
@@ -65,14 +65,14 @@ final class StepCompiler {
         source.propertyStream().map(Map.Entry::getKey).filter(ACTIONS::containsKey).findFirst();
     if (action.isEmpty()) {
       scope.requireKeys(source, Set.of("next"), Set.of());
-      return jump(source.path("next").asText(), scope);
+      return jump(source.path("next").asString(""), scope);
     }
     scope.requireKeys(source, Set.of(action.get()), ACTIONS.getOrDefault(action.get(), Set.of()));
     Step body = action(action.get(), source, scope);
     if (!source.has("next")) {
       return body;
     }
-    Step jump = jump(source.path("next").asText(), scope);
+    Step jump = jump(source.path("next").asString(""), scope);
     return frame -> {
       Step.Outcome outcome = body.run(frame);
       return outcome instanceof Step.Proceed ? jump.run(frame) : outcome;
@@ -109,7 +109,7 @@ final class StepCompiler {
   private static Step raise(Expression error) {
     return frame -> {
       JsonNode payload = error.evaluate(frame);
-      throw payload.isTextual() || payload.isObject()
+      throw payload.isString() || payload.isObject()
           ? WorkflowError.raised(payload)
           : Values.unexpected("a string or map", payload);
     };
@@ -138,7 +138,7 @@ final class StepCompiler {
     List<Branch> branches = new ArrayList<>();
     for (JsonNode entry : source) {
       scope.require(entry.has("condition"), "missing key condition");
-      ObjectNode rest = entry.deepCopy();
+      ObjectNode rest = (ObjectNode) entry.deepCopy();
       branches.add(
           new Branch(Expression.compile(rest.remove("condition"), scope), step(rest, scope)));
     }
@@ -177,7 +177,7 @@ final class StepCompiler {
   private Step except(Step attempt, JsonNode source, Scope outer) {
     Scope scope = outer.withOwnVariables();
     scope.requireKeys(source, Set.of("as", "steps"), Set.of());
-    String errorVariable = scope.declareVariable(source.path("as").asText());
+    String errorVariable = scope.declareVariable(source.path("as").asString(""));
     Step handler = counted(1, sequence(source.path("steps"), scope));
     return frame -> {
       try {

@@ -2,16 +2,14 @@ package dev.tideway.localstack.workflows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.time.Duration;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** A workflow's values are JSON trees that nothing modifies. These are their types and checks. */
 final class Values {
-  static final ObjectMapper JSON =
-      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  static final ObjectMapper JSON = new ObjectMapper();
 
   private Values() {}
 
@@ -43,11 +41,11 @@ final class Values {
   }
 
   static String text(JsonNode value) {
-    return expect("string", value).asText();
+    return expect("string", value).asString("");
   }
 
   static boolean truth(JsonNode value) {
-    return expect("boolean", value).asBoolean();
+    return expect("boolean", value).asBoolean(false);
   }
 
   static double number(JsonNode value) {
@@ -68,7 +66,7 @@ final class Values {
   static JsonNode parse(String json) {
     try {
       return JSON.readValue(json, JsonNode.class);
-    } catch (JsonProcessingException e) {
+    } catch (JacksonException e) {
       throw WorkflowError.valueError("Not JSON: " + e.getOriginalMessage());
     }
   }
@@ -79,7 +77,7 @@ final class Values {
 
   /** Returns the value, provided that no string in it is too long. */
   static JsonNode withinStringLimit(JsonNode value) {
-    if (value.isTextual() && byteLength(value.asText()) > Limits.STRING_BYTES) {
+    if (value.isString() && byteLength(value.asString("")) > Limits.STRING_BYTES) {
       throw WorkflowError.overLimit("A string's bytes", Limits.STRING_BYTES);
     }
     value.forEach(Values::withinStringLimit);

@@ -1,7 +1,7 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** An error raised inside an execution. The payload is what {@code except} sees. */
 final class WorkflowError extends RuntimeException {

@@ -1,7 +1,5 @@
 package dev.tideway.localstack.workflows;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import dev.tideway.localstack.LocalStackException;
 import dev.tideway.localstack.internal.Threads;
 import java.util.HashMap;
@@ -18,6 +16,8 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.NullNode;
 
 /**
  * One deployed workflow. It runs a subset of the language under the service's limits, and refuses
@@ -75,7 +75,7 @@ public final class WorkflowsStandIn implements AutoCloseable {
       return await(start(WORKFLOW_PATH, argumentJson));
     } catch (WorkflowError refusal) {
       throw new LocalStackException(
-          "Could not start an execution: " + refusal.payload.path("message").asText(), refusal);
+          "Could not start an execution: " + refusal.payload.path("message").asString(""), refusal);
     }
   }
 

@@ -142,10 +142,10 @@ class StorageStandInTest {
 
       assertThat(subscriber.awaitRequests(4))
           .map(request -> request.json().at("/message/attributes"))
-          .allMatch(attributes -> attributes.path("objectId").asText().equals("in/a"))
+          .allMatch(attributes -> attributes.path("objectId").asString().equals("in/a"))
           .map(attributes ->
               List.of(
-                      attributes.path("eventType").asText(),
+                      attributes.path("eventType").asString(),
                       attributes.path("objectGeneration").asLong(),
                       attributes.path("overwroteGeneration").asLong(),
                       attributes.path("overwrittenByGeneration").asLong())

@@ -54,7 +54,7 @@ class CopyWorkflowTest {
     assertThat(execution.succeeded()).isTrue();
     assertThat(execution.result()).hasToString(DONE.json());
     assertThat(steps()).containsExactly("plan", "advance", "advance", "finish");
-    assertThat(control.requests.getFirst().json().at("/settings/tables").asText()).isEqualTo("a");
+    assertThat(control.requests.getFirst().json().at("/settings/tables").asString()).isEqualTo("a");
   }
 
   @Test
@@ -87,7 +87,7 @@ class CopyWorkflowTest {
   void givesUpOnAnOutageThatLasts() {
     control.answerInTurn(PLANNED, Reply.of(503));
 
-    assertThat(workflow.execute("{}").result().path("code").asInt()).isEqualTo(503);
+    assertThat(workflow.execute("{}").result().path("code").asInt(0)).isEqualTo(503);
     assertThat(steps().filter("advance"::equals)).hasSize(9);
   }
 
@@ -97,7 +97,7 @@ class CopyWorkflowTest {
 
     Execution execution = workflow.execute("{}");
 
-    assertThat(execution.result().at("/tags/0").asText()).isEqualTo("ConnectionFailedError");
+    assertThat(execution.result().at("/tags/0").asString()).isEqualTo("ConnectionFailedError");
     assertThat(execution.steps()).as("several steps for each of nine attempts").isGreaterThan(27);
   }
 
@@ -105,7 +105,7 @@ class CopyWorkflowTest {
   void failsAtOnceOnTheFunctionsOwn500() {
     control.answerInTurn(PLANNED, new Reply(500, "{\"problems\":[\"no such queue\"]}"));
 
-    assertThat(workflow.execute("{}").result().path("code").asInt()).isEqualTo(500);
+    assertThat(workflow.execute("{}").result().path("code").asInt(0)).isEqualTo(500);
     assertThat(steps()).containsExactly("plan", "advance");
   }
 
@@ -116,9 +116,9 @@ class CopyWorkflowTest {
     Execution execution = workflow.execute("{}");
 
     assertThat(execution.succeeded()).isFalse();
-    assertThat(execution.result().path("code").asInt()).isEqualTo(400);
-    assertThat(execution.result().at("/tags/0").asText()).isEqualTo("HttpError");
-    assertThat(execution.result().at("/body/error").asText()).isEqualTo("no such table");
+    assertThat(execution.result().path("code").asInt(0)).isEqualTo(400);
+    assertThat(execution.result().at("/tags/0").asString()).isEqualTo("HttpError");
+    assertThat(execution.result().at("/body/error").asString()).isEqualTo("no such table");
     assertThat(steps()).containsExactly("plan");
   }
 
@@ -127,14 +127,14 @@ class CopyWorkflowTest {
     control.answerInTurn(PLANNED, RUNNING, RUNNING, DONE);
 
     Execution first = workflow.execute("{}");
-    Execution second = workflow.await(first.result().path("successor").asText());
+    Execution second = workflow.await(first.result().path("successor").asString());
 
     assertThat(second.result()).hasToString(DONE.json());
     assertThat(steps()).containsExactly("plan", "advance", "advance", "advance", "finish");
-    assertThat(control.requests.get(4).json().path("run").asText()).isEqualTo("r1");
+    assertThat(control.requests.get(4).json().path("run").asString()).isEqualTo("r1");
   }
 
   private Stream<String> steps() {
-    return control.requests.stream().map(request -> request.json().path("step").asText());
+    return control.requests.stream().map(request -> request.json().path("step").asString());
   }
 }

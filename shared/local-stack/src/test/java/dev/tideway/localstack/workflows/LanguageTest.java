@@ -120,7 +120,7 @@ class LanguageTest {
     Execution execution = execute(yaml);
 
     assertThat(execution.succeeded()).isFalse();
-    assertThat(execution.result().path("message").asText()).contains(complaint);
+    assertThat(execution.result().path("message").asString()).contains(complaint);
   }
 
   @ParameterizedTest
@@ -228,6 +228,6 @@ class LanguageTest {
     Execution execution = execute(yaml);
     return execution.succeeded()
         ? execution.result().toString()
-        : execution.result().at("/tags/0").asText();
+        : execution.result().at("/tags/0").asString();
   }
 }

@@ -2,7 +2,6 @@ package dev.tideway.sources.cassandra;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.Json;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
@@ -18,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipInputStream;
+import tools.jackson.databind.JsonNode;
 
 /** Fetches a database's secure connect bundle through Astra's DevOps API. */
 final class AstraBundle {
@@ -58,8 +58,8 @@ final class AstraBundle {
     List<JsonNode> bundles = answer.isArray() ? answer.valueStream().toList() : List.of(answer);
     JsonNode bundle =
         bundles.stream()
-            .filter(
-                each -> region.isEmpty() || each.path("region").asText().equalsIgnoreCase(region))
+            .filter(each ->
+                region.isEmpty() || each.path("region").asString("").equalsIgnoreCase(region))
             .findFirst()
             .orElseThrow(() ->
                 new TidewayException(
@@ -67,9 +67,9 @@ final class AstraBundle {
                         .formatted(
                             region,
                             bundles.stream()
-                                .map(each -> each.path("region").asText())
+                                .map(each -> each.path("region").asString(""))
                                 .collect(joining(", ")))));
-    return checked(send(client, requestFor(bundle.path("downloadURL").asText())));
+    return checked(send(client, requestFor(bundle.path("downloadURL").asString(""))));
   }
 
   private static HttpRequest.Builder requestFor(String address) {

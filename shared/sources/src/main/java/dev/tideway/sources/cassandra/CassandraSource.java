@@ -114,7 +114,7 @@ final class CassandraSource implements Source {
                           "", "BYTES(MAX)", SpannerType.BYTES, SpannerType.OTHER, true, false, ""))
                   .orElseThrow(
                       () -> new ValueException("bytes do not go into " + column.typeName()))
-                  .fromWire(ScalarType.nodeOf(value).asText()))
+                  .fromWire(ScalarType.nodeOf(value).asString("")))
           : scalar.valueOf(ScalarType.nodeOf(value));
     }
     return value instanceof String ? value : String.valueOf(JSONObject.wrap(value));

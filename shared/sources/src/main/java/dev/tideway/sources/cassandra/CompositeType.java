@@ -13,10 +13,6 @@ import com.datastax.oss.driver.api.core.type.TupleType;
 import com.datastax.oss.driver.api.core.type.UserDefinedType;
 import com.datastax.oss.driver.api.core.type.VectorType;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
 import dev.tideway.core.Json;
 import dev.tideway.core.value.Codec;
@@ -40,6 +36,10 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A collection, vector, tuple or user's type, at any depth. Its source value is JSON text: an
@@ -222,7 +222,7 @@ final class CompositeType implements CqlType {
   }
 
   private static String memberName(JsonNode key) {
-    return key.isTextual() ? key.asText() : Json.write(key);
+    return key.isString() ? key.asString("") : Json.write(key);
   }
 
   @Override
@@ -286,7 +286,7 @@ final class CompositeType implements CqlType {
     Map<String, JsonNode> entries = new TreeMap<>();
     for (var entry : node.properties()) {
       JsonNode key =
-          keyType instanceof ScalarType ? NODES.textNode(entry.getKey()) : tree(entry.getKey());
+          keyType instanceof ScalarType ? NODES.stringNode(entry.getKey()) : tree(entry.getKey());
       keys.add(keyType.fitNode(key));
       entries.put(
           memberName(visit.apply(keyType, key)), visitPart(parts.get(1), entry.getValue(), visit));

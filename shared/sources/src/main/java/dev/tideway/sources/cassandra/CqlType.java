@@ -4,7 +4,6 @@ import com.datastax.oss.driver.api.core.ProtocolVersion;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
 import com.datastax.oss.driver.api.core.type.codec.registry.CodecRegistry;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tideway.core.schema.SourceColumn;
 import dev.tideway.core.schema.SourceType;
 import dev.tideway.core.value.RowKey;
@@ -13,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** A type of Cassandra's. Inside a collection, a tuple or a user's type, a value is a JSON node. */
 interface CqlType extends SourceType {

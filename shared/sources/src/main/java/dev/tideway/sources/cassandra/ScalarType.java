@@ -6,8 +6,6 @@ import com.datastax.oss.driver.api.core.data.CqlDuration;
 import com.datastax.oss.driver.api.core.type.DataType;
 import com.datastax.oss.driver.api.core.type.DataTypes;
 import com.datastax.oss.driver.api.core.type.codec.TypeCodec;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tideway.core.schema.SpannerColumn;
 import dev.tideway.core.value.Capacity;
 import dev.tideway.core.value.Codec;
@@ -30,6 +28,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.StringNode;
 
 /** A type without parts. In JSON its values are strings, which no store rounds. */
 final class ScalarType extends DescribedType<ScalarType> implements CqlType {
@@ -186,18 +186,18 @@ final class ScalarType extends DescribedType<ScalarType> implements CqlType {
   }
 
   static JsonNode nodeOf(Object value) {
-    return TextNode.valueOf(PlainText.of(value));
+    return StringNode.valueOf(PlainText.of(value));
   }
 
   Object valueOf(JsonNode node) throws ValueException {
-    if (node.isContainerNode() || node.isNull()) {
+    if (node.isContainer() || node.isNull()) {
       throw ValueException.of(node, "is not a single value");
     }
 
     // A store may have turned 100 into 1E+2, or 100.0.
     return node.isNumber() && kind() == ValueKind.INTEGER
         ? parse(Numbers.requireDigits(node.decimalValue(), 19, 0).toPlainString())
-        : PlainText.parse(this, node.asText());
+        : PlainText.parse(this, node.asString(""));
   }
 
   @Override
@@ -209,11 +209,11 @@ final class ScalarType extends DescribedType<ScalarType> implements CqlType {
   public JsonNode forServer(JsonNode node) throws ValueException {
     Object value = valueOf(node);
     if (value instanceof byte[]) {
-      return TextNode.valueOf("0x" + ValueKind.format(value));
+      return StringNode.valueOf("0x" + ValueKind.format(value));
     }
     Object own = toDriver.apply(value);
     if (own instanceof CqlDuration duration) {
-      return TextNode.valueOf(duration.toString().isEmpty() ? "0s" : duration.toString());
+      return StringNode.valueOf(duration.toString().isEmpty() ? "0s" : duration.toString());
     }
     return own instanceof Instant instant
         ? nodeOf(instant.toEpochMilli())

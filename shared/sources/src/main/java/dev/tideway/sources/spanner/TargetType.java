@@ -1,8 +1,5 @@
 package dev.tideway.sources.spanner;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.google.cloud.ByteArray;
 import dev.tideway.core.Json;
 import dev.tideway.core.schema.SourceColumn;
@@ -15,7 +12,6 @@ import dev.tideway.core.value.SpannerType;
 import dev.tideway.core.value.ValueException;
 import dev.tideway.core.value.ValueKind;
 import dev.tideway.sources.PlainText;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -23,6 +19,11 @@ import java.util.Optional;
 import org.json.JSONArray;
 import org.json.JSONObject;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.json.JsonFactory;
 
 /**
  * The type of a column in the target. An array's source value is the JSON list of its elements'
@@ -136,16 +137,16 @@ record TargetType(SpannerColumn column) implements SourceType {
   /** Numbers stay as they are written. */
   private static List<@Nullable String> texts(String json) throws ValueException {
     List<@Nullable String> texts = new ArrayList<>();
-    try (JsonParser parser = JSON.createParser(json)) {
+    try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json)) {
       if (parser.nextToken() == JsonToken.START_ARRAY) {
         while (parser.nextToken().isScalarValue()) {
-          texts.add(parser.hasToken(JsonToken.VALUE_NULL) ? null : parser.getText());
+          texts.add(parser.hasToken(JsonToken.VALUE_NULL) ? null : parser.getString());
         }
         if (parser.hasToken(JsonToken.END_ARRAY) && parser.nextToken() == null) {
           return texts;
         }
       }
-    } catch (IOException e) {
+    } catch (JacksonException e) {
       throw new ValueException("the value is not JSON, so it is no list", e);
     }
     throw ValueException.of(json, "is not a JSON list of single values");

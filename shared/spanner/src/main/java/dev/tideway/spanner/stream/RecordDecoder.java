@@ -1,24 +1,11 @@
 package dev.tideway.spanner.stream;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.Value;
 import com.google.spanner.v1.StructType;
 import com.google.spanner.v1.Type;
 import com.google.spanner.v1.TypeCode;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.value.TimeText;
-import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
@@ -29,6 +16,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Turns a change stream's rows into records. GoogleSQL sends structs, and PostgreSQL the same as
@@ -45,7 +44,8 @@ final class RecordDecoder {
                           .build())
                   .build())
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          // A value is read from the middle of its row.
+          .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .build();
 
   private final Map<List<String>, List<String>> shapes = new HashMap<>();
@@ -67,15 +67,15 @@ final class RecordDecoder {
           sink.accept(
               new StreamRecord.Children(
                   time(children.required("start_timestamp")),
-                  children.required("child_partitions").findValuesAsText("token")));
+                  children.required("child_partitions").findValuesAsString("token")));
         }
       }
-    } catch (IOException e) {
+    } catch (JacksonException e) {
       throw new TidewayException("A change record is not valid JSON.");
     }
   }
 
-  private StreamRecord.Data data(JsonNode record) throws IOException {
+  private StreamRecord.Data data(JsonNode record) {
     JsonNode columnTypes = record.path("column_types");
     List<StreamRecord.Mod> mods = new ArrayList<>();
     for (JsonNode mod : record.required("mods")) {
@@ -88,30 +88,28 @@ final class RecordDecoder {
     Origin origin =
         new Origin(
             time(record.required("commit_timestamp")),
-            record.required("server_transaction_id").asText(),
-            record.required("record_sequence").asText(),
-            record.path("number_of_records_in_transaction").asLong(),
-            record.path("transaction_tag").asText(""));
+            record.required("server_transaction_id").asString(""),
+            record.required("record_sequence").asString(""),
+            record.path("number_of_records_in_transaction").asLong(0),
+            record.path("transaction_tag").asString(""));
     return new StreamRecord.Data(
         origin,
-        record.required("table_name").asText(),
-        Operation.valueOf(record.required("mod_type").asText()),
-        record.required("value_capture_type").asText(),
+        record.required("table_name").asString(""),
+        Operation.valueOf(record.required("mod_type").asString("")),
+        record.required("value_capture_type").asString(""),
         bytesColumns(columnTypes),
         mods);
   }
 
-  private Row row(JsonNode json, JsonNode columnTypes) throws IOException {
+  private Row row(JsonNode json, JsonNode columnTypes) {
     try (JsonParser parser =
-        json.isTextual() ? JSON.createParser(json.asText()) : json.traverse(JSON)) {
+        json.isString() ? JSON.createParser(json.asString("")) : JSON.treeAsTokens(json)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         return Row.EMPTY;
       }
       List<String> columns = new ArrayList<>();
       List<@Nullable Object> values = new ArrayList<>();
-      for (String column = parser.nextFieldName();
-          column != null;
-          column = parser.nextFieldName()) {
+      for (String column = parser.nextName(); column != null; column = parser.nextName()) {
         parser.nextToken();
         columns.add(column);
         values.add(value(parser, column, columnTypes));
@@ -120,15 +118,14 @@ final class RecordDecoder {
     }
   }
 
-  private static @Nullable Object value(JsonParser parser, String column, JsonNode columnTypes)
-      throws IOException {
+  private static @Nullable Object value(JsonParser parser, String column, JsonNode columnTypes) {
     return switch (parser.currentToken()) {
       case VALUE_NULL -> null;
-      case VALUE_STRING -> parser.getText();
+      case VALUE_STRING -> parser.getString();
       case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
       // Any other bare number keeps its digits: a double could not hold them all.
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
-          isFloat(column, columnTypes) ? Double.valueOf(parser.getText()) : parser.getText();
+          isFloat(column, columnTypes) ? Double.valueOf(parser.getString()) : parser.getString();
       case START_ARRAY -> {
         List<@Nullable Object> items = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
@@ -142,7 +139,7 @@ final class RecordDecoder {
 
   private static boolean isFloat(String column, JsonNode columnTypes) {
     for (JsonNode described : columnTypes) {
-      if (described.path("name").asText().equals(column)) {
+      if (described.path("name").asString("").equals(column)) {
         return typeOf(described).contains("\"FLOAT");
       }
     }
@@ -154,7 +151,7 @@ final class RecordDecoder {
     for (JsonNode described : columnTypes) {
       String type = typeOf(described);
       if (type.contains("\"BYTES\"") || type.contains("\"PROTO\"")) {
-        names.add(described.path("name").asText());
+        names.add(described.path("name").asString(""));
       }
     }
     return Set.copyOf(names);
@@ -162,13 +159,13 @@ final class RecordDecoder {
 
   private static String typeOf(JsonNode column) {
     JsonNode type = column.path("type");
-    return type.isTextual() ? type.asText() : type.toString();
+    return type.isString() ? type.asString("") : type.toString();
   }
 
   private static Instant time(JsonNode text) {
-    return TimeText.timestamp(text.asText(), "Z") instanceof Instant instant
+    return TimeText.timestamp(text.asString(""), "Z") instanceof Instant instant
         ? instant
-        : OffsetDateTime.parse(text.asText()).toInstant();
+        : OffsetDateTime.parse(text.asString("")).toInstant();
   }
 
   /** GoogleSQL wraps each record in an array. */
@@ -180,7 +177,7 @@ final class RecordDecoder {
     JsonNodeFactory nodes = JsonNodeFactory.instance;
     if (!value.hasListValue()) {
       return value.hasStringValue()
-          ? nodes.textNode(value.getStringValue())
+          ? nodes.stringNode(value.getStringValue())
           : value.hasBoolValue() ? nodes.booleanNode(value.getBoolValue()) : nodes.nullNode();
     }
     List<Value> items = value.getListValue().getValuesList();
