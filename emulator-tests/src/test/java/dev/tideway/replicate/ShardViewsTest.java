@@ -31,7 +31,8 @@ class ShardViewsTest {
             readings.incrementAndGet();
             whileReading.run();
             return List.of(ModelSpanner.TABLE);
-          });
+          },
+          (_, _, _) -> {});
 
   private static Epoch epoch(long id) {
     return new Epoch(id, "s", Instant.EPOCH, "", "", Set.of(), Map.of());

@@ -166,7 +166,8 @@ class SimulatedReplication extends SimulatedJob {
             new Shards(Lists.transform(shards, shard -> shard.from(node))),
             IntegerSource.MAPPER,
             Optional.empty(),
-            versions::tables);
+            versions::tables,
+            (_, _, _) -> {});
     Consumer<Batch> writer =
         writer(new BatchWriter(SETTINGS, views, versions, metadata.from(node), files(node))::write);
     BatchMessages messages = messages(node);

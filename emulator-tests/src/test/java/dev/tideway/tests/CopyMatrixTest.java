@@ -84,7 +84,8 @@ class CopyMatrixTest {
       assertThat(scenario.causes("severe"))
           .hasSize((int) rejected)
           .allMatch(cause ->
-              cause.matches(".*(decimal places|Duplicate field|cannot be read as integer).*"));
+              cause.matches(
+                  ".*(decimal places|Duplicate Object property|cannot be read as integer).*"));
     }
   }
 

@@ -328,4 +328,21 @@ MYSQL      | UPDATE stock SET n = 0                 | true
       Comparisons.assertEqual(scenario, "orders", "stock");
     }
   }
+
+  @Test
+  void aFunctionOfAnotherDatabaseCannotBeRead() {
+    try (Scenario scenario = new Scenario(Database.MYSQL)) {
+      String other = "`" + scenario.name + "-tools`";
+      scenario
+          .source(
+              "CREATE TABLE orders (id INT PRIMARY KEY, item INT); CREATE DATABASE %1$s; CREATE FUNCTION %1$s.bump() RETURNS INT DETERMINISTIC RETURN 1;"
+                      .formatted(other)
+                  + afterInsert(Database.MYSQL, "orders", "SET @n = " + other + ".`bump`()"))
+          .spanner(ORDERS)
+          .cutOver();
+
+      assertThat(scenario.run("check").err())
+          .contains("cannot read all that triggers of orders do");
+    }
+  }
 }

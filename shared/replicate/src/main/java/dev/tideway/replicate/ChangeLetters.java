@@ -56,7 +56,9 @@ final class ChangeLetters {
     message
         .path(SOURCE_ONLY)
         .properties()
-        .forEach(member -> texts.put(member.getKey(), member.getValue().asString(null)));
+        .forEach(member ->
+            texts.put(
+                member.getKey(), member.getValue().isNull() ? null : textOf(member.getValue())));
     return texts.isEmpty() ? Optional.empty() : Optional.of(new MovedValues(change, texts));
   }
 
@@ -147,6 +149,10 @@ final class ChangeLetters {
     return row;
   }
 
+  private static String textOf(JsonNode value) {
+    return value.isContainer() ? value.toString() : value.asString();
+  }
+
   /** People edit letters, so nothing in one is trusted to be of its type. */
   private static @Nullable Object wire(JsonNode value, SpannerColumn column) throws ValueException {
     if (value.isNull()) {
@@ -159,7 +165,7 @@ final class ChangeLetters {
       }
       return items;
     }
-    String text = value.isContainer() ? value.toString() : value.asString("");
+    String text = textOf(value);
     try {
       return switch (column.type()) {
         case BYTES -> Base64.getEncoder().encodeToString(Base64.getDecoder().decode(text));

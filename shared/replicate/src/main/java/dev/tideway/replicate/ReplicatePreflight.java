@@ -122,7 +122,8 @@ public final class ReplicatePreflight {
             });
     findings.refuseIfAnyProblem();
     Epoch begun = resumes() ? epoch : state.begin(stored, epoch);
-    new TriggerDoubts(migration).note(begun, mappings);
+    TriggerDoubts doubts = new TriggerDoubts(migration);
+    mappings.forEach((shard, mapping) -> doubts.note(begun, shard, mapping));
     return begun;
   }
 

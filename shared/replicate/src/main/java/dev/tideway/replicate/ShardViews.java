@@ -24,9 +24,15 @@ final class ShardViews {
   private final SchemaMapper mapper;
   private final Optional<Transformer> transformer;
   private final Supplier<List<SpannerTable>> spannerTables;
+  private final Listener listener;
   private final Map<String, View> views = new ConcurrentHashMap<>();
 
   private volatile @Nullable Reading latest;
+
+  /** Hears of a schema before anything is written by it. */
+  interface Listener {
+    void mapped(Epoch epoch, String shard, SchemaMapping mapping);
+  }
 
   private record Reading(long began, long epoch, List<SpannerTable> tables) {}
 
@@ -36,7 +42,9 @@ final class ShardViews {
       Shards shards,
       SchemaMapper mapper,
       Optional<Transformer> transformer,
-      Supplier<List<SpannerTable>> spannerTables) {
+      Supplier<List<SpannerTable>> spannerTables,
+      Listener listener) {
+    this.listener = listener;
     this.shards = shards;
     this.mapper = mapper;
     this.transformer = transformer;
@@ -48,7 +56,8 @@ final class ShardViews {
         migration.shards(),
         migration.mapper(),
         migration.transformer(),
-        () -> SchemaReader.read(migration.spanner()));
+        () -> SchemaReader.read(migration.spanner()),
+        new TriggerDoubts(migration)::note);
   }
 
   /**
@@ -84,6 +93,7 @@ final class ShardViews {
   private View load(String shard, Epoch epoch, Reading spanner) {
     Source source = shards.get(shard);
     SchemaMapping mapping = mapper.map(source.config(), source.readSchema(), spanner.tables());
+    listener.mapped(epoch, shard, mapping);
     View view =
         new View(
             source,

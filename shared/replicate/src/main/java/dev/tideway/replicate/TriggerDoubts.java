@@ -14,6 +14,7 @@ import dev.tideway.spanner.Migration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -21,6 +22,8 @@ import java.util.function.Consumer;
  * them is in doubt from each write until a comparison finds it equal.
  */
 public final class TriggerDoubts {
+  private static final int TABLES_NAMED = 5;
+
   private final Migration migration;
   private final StreamState state;
   private final Shelf<Suspect> suspects;
@@ -58,15 +61,20 @@ public final class TriggerDoubts {
   }
 
   /** They are remembered, as dropping a trigger does not undo what it did. */
-  void note(Epoch epoch, Map<String, SchemaMapping> mappings) {
-    Map<String, Suspect> known = suspectsOf(epoch);
-    mappings.forEach((shard, mapping) -> {
-      List<String> tables = opaqueTables(mapping);
-      if (!tables.isEmpty() && !known.containsKey(shard)) {
-        Suspect suspect = new Suspect(epoch.id(), tables.stream().limit(5).toList(), 0, 0);
-        migration.metadata().update(transaction -> transaction.put(suspects, shard, suspect));
-      }
-    });
+  void note(Epoch epoch, String shard, SchemaMapping mapping) {
+    List<String> tables = opaqueTables(mapping).stream().limit(TABLES_NAMED).toList();
+    if (!tables.isEmpty()) {
+      migration
+          .metadata()
+          .update(transaction -> {
+            if (transaction
+                .get(suspects, shard)
+                .filter(known -> known.epoch >= epoch.id())
+                .isEmpty()) {
+              transaction.put(suspects, shard, new Suspect(epoch.id(), tables, 0, 0));
+            }
+          });
+    }
   }
 
   /** By shard, some of the tables whose triggers may have run since it was last found equal. */
@@ -92,10 +100,16 @@ public final class TriggerDoubts {
                 migration.shards().get(shard).readSchema().stream()
                     .anyMatch(table -> table.has(SourceTable.Trait.OPAQUE_TRIGGERS));
             Suspect equal = suspect.equalAt(checkpoint(epoch, shard));
-            changes.add(
-                remain
-                    ? transaction -> transaction.put(suspects, shard, equal)
-                    : transaction -> transaction.delete(suspects, shard));
+            changes.add(transaction -> {
+              if (!transaction.get(suspects, shard).equals(Optional.of(suspect))) {
+                return;
+              }
+              if (remain) {
+                transaction.put(suspects, shard, equal);
+              } else {
+                transaction.delete(suspects, shard);
+              }
+            });
           });
     }
     return () -> changes.forEach(migration.metadata()::update);

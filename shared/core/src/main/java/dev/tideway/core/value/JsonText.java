@@ -16,12 +16,14 @@ import tools.jackson.core.json.JsonFactory;
 
 /** Checks on JSON text, for stores that would otherwise normalise part of it away. */
 public final class JsonText {
+  private static final int MAX_DEPTH = 1000;
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNumberLength(Numbers.MAX_INTEGER_DIGITS)
+                  .maxNestingDepth(MAX_DEPTH)
                   .maxNameLength(Integer.MAX_VALUE)
                   .maxStringLength(Integer.MAX_VALUE)
                   .build())

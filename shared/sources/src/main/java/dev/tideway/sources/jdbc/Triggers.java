@@ -11,13 +11,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A schema's triggers, and the tables that they write to, also through the routines they call. */
 final class Triggers {
-  private static final Pattern WORD = Pattern.compile("(?U)(?:[\\w$]+\\.)?([\\w$]+)");
+  private static final Pattern WORD = Pattern.compile("(?U)[\\w$]+");
+  private static final Pattern QUALIFIED =
+      Pattern.compile("(?U)(?:`([^`]++)`|([\\w$]++))\\.`?([\\w$]+)");
 
   private static final Pattern CALL = Pattern.compile("(?U)\\bcall (?:[^ (;]*\\.)?[`\"]?([\\w$]+)");
 
@@ -79,11 +83,19 @@ final class Triggers {
     return called.computeIfAbsent(
         code.text("body"),
         body ->
-            WORD.matcher(WrittenTables.withoutProse(body).replace("`", ""))
-                .results()
-                .flatMap(word -> Stream.of(word.group(), word.group(1)))
+            namesIn(WrittenTables.withoutProse(body))
                 .flatMap(name -> routines.get(name).stream())
                 .toList());
+  }
+
+  private static Stream<String> namesIn(String code) {
+    return Stream.concat(
+        WORD.matcher(code).results().map(MatchResult::group),
+        QUALIFIED
+            .matcher(code)
+            .results()
+            .map(name ->
+                Objects.requireNonNullElse(name.group(1), name.group(2)) + "." + name.group(3)));
   }
 
   /** A bare name may be any schema's, as the search path decides. */
