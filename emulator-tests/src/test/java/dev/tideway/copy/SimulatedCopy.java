@@ -205,7 +205,7 @@ class SimulatedCopy extends SimulatedJob {
     RangeCutter.cut(lease, (keys, rows) -> source.keyAfter(mapping.source(), keys, rows));
     new RangeCopier(
             settings, node, table, false, progress, committer(rows -> commit(node, lease, rows)))
-        .copy(source, lease.range().extent().keys(), timeIsUp);
+        .copy(source, lease.range(), timeIsUp);
   }
 
   private void commit(Node node, Lease lease, List<CopyRow> rows) {

@@ -22,12 +22,14 @@ import dev.tideway.core.source.KeyRange;
 import dev.tideway.core.source.RowCursor;
 import dev.tideway.gcp.GoogleCloud;
 import dev.tideway.spanner.Migration;
+import dev.tideway.tests.kit.Comparisons;
 import dev.tideway.tests.kit.Database;
 import dev.tideway.tests.kit.Result;
 import dev.tideway.tests.kit.Scenario;
 import dev.tideway.tests.kit.SpannerFront;
 import dev.tideway.tests.kit.SpannerProxy;
 import dev.tideway.verify.Comparison;
+import io.grpc.Status;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -76,6 +78,29 @@ class CopyLimitsTest {
       }
       int indexed = 2 + 3 + 4;
       assertThat(Set.copyOf(rows)).hasSize(2).allMatch(count -> count * (100 + indexed) <= 80_000);
+    }
+  }
+
+  @Test
+  void commitsThatTimeOutShrinkUntilTheyPass() throws IOException {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+      scenario
+          .source(
+              "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t SELECT generate_series(1, 400)")
+          .spanner("CREATE TABLE t (id INT64) PRIMARY KEY (id)");
+      try (SpannerProxy proxy =
+          new SpannerProxy(
+              scenario,
+              commit -> {
+                if (SpannerProxy.writes(commit).getFirst().getValuesCount() > 300) {
+                  throw Status.DEADLINE_EXCEEDED.asRuntimeException();
+                }
+                return false;
+              })) {
+        assertThat(scenario.run("copy", "--numPartitions=1").expect(0).counts())
+            .containsExactly(400L, 400L, 0L, 0L);
+      }
+      Comparisons.assertEqual(scenario, "t");
     }
   }
 

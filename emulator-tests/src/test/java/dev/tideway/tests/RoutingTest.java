@@ -104,6 +104,28 @@ class RoutingTest {
   }
 
   @Test
+  void aDeleteThatGoesToEveryShardMayRunTriggersThatCannotBeRead() throws IOException {
+    try (Scenario scenario = new Scenario(Database.POSTGRESQL, "eu", "us")) {
+      scenario
+          .source(
+              "CREATE TABLE t (id INT PRIMARY KEY); CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELECT 1'; RETURN NULL; END $$; CREATE TRIGGER a AFTER DELETE ON t FOR EACH ROW EXECUTE FUNCTION f()")
+          .spanner("CREATE TABLE t (migration_shard_id STRING(9), id INT64) PRIMARY KEY (id)")
+          .cutOver()
+          .transact("INSERT INTO t (migration_shard_id, id) VALUES ('us', 1)");
+      scenario.replicate().expect(0);
+      scenario.run("verify").expect(0);
+      scenario.transact("DELETE FROM t WHERE id = 1");
+      try (SpannerProxy proxy = new SpannerProxy(scenario, commit -> false)) {
+        proxy.forgetVersions();
+        scenario.replicate().expect(0);
+      }
+
+      assertThat(scenario.run("cutback", "--quietSeconds=0").expect(3).err())
+          .contains("cannot read all that triggers of t do");
+    }
+  }
+
+  @Test
   void theTemplatesShardedSchemaThroughItsSessionFile() throws IOException {
     try (Scenario scenario = new Scenario(Database.MYSQL, "a", "b")) {
       scenario

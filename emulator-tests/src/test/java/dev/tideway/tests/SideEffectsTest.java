@@ -292,14 +292,14 @@ INSERT INTO items VALUES (1, 'a'), (2, 'b'); INSERT INTO orders VALUES (1, 'A', 
       quoteCharacter = '~',
       textBlock =
 """
-POSTGRESQL | EXECUTE 'UPDATE sto' %1$s 'ck SET n = 0' | false
-POSTGRESQL | UPDATE shelf SET n = 0                 | false
-MYSQL      | UPDATE shelf SET n = 0                 | false
-MYSQL      | UPDATE stock SET n = 0                 | true
-      MYSQL      | INSERT INTO audit VALUES (1)           | false
+POSTGRESQL | EXECUTE 'UPDATE sto' %1$s 'ck SET n = 0' | false | orders
+POSTGRESQL | UPDATE shelf SET n = 0                   | false | orders
+MYSQL      | UPDATE shelf SET n = 0                   | false | orders
+MYSQL      | UPDATE stock SET n = 0                   | true  | orders, stock
+MYSQL      | INSERT INTO audit VALUES (1)             | false | audit
 """)
   void cutbackWantsAComparisonAfterTriggersThatCannotBeRead(
-      Database database, String body, boolean hidden) {
+      Database database, String body, boolean hidden, String unreadable) {
     try (Scenario scenario = new Scenario(database)) {
       scenario
           .source(
@@ -318,7 +318,7 @@ MYSQL      | UPDATE stock SET n = 0                 | true
       scenario.replicate().expect(0);
 
       assertThat(scenario.run("cutback", "--quietSeconds=0").expect(3).err())
-          .contains("cannot read all that triggers of");
+          .contains("cannot read all that triggers of " + unreadable + " do");
       scenario.run("cutback", "--quietSeconds=0", "--trustTriggers").expect(0);
       scenario.source(database.pick("DROP TRIGGER on_orders", "DROP TRIGGER a ON orders"));
       scenario.run("cutback", "--quietSeconds=0").expect(3);

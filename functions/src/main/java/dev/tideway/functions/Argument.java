@@ -35,7 +35,7 @@ final class Argument {
     if (value.isContainer()) {
       throw new PreflightException(name + " must be a single value, or a list of single values.");
     }
-    return value.isNull() ? "" : value.asString("");
+    return value.asString("");
   }
 
   /** The run's settings. Refuses those that the deployment's other functions could not follow. */

@@ -56,6 +56,11 @@ record Claim(
     return state == State.LEASED && owner.equals(worker);
   }
 
+  /** The setbacks before the task that now has it. */
+  int failures() {
+    return Math.max(0, setbacks - 1);
+  }
+
   boolean hopeless() {
     return setbacks >= MAX_SETBACKS;
   }

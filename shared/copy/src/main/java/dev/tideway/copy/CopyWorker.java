@@ -103,7 +103,7 @@ public final class CopyWorker {
       write = write.andThen(withdrawingScaffolds(lease, source));
     }
     new RangeCopier(migration.settings(), lease.scheduler(), table, scaffold, progress, write)
-        .copy(source, lease.range().extent().keys(), timeIsUp);
+        .copy(source, lease.range(), timeIsUp);
   }
 
   /** Takes back what the first pass wrote of rows that the second has rejected. */

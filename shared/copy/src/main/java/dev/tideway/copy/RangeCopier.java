@@ -6,7 +6,6 @@ import dev.tideway.core.Scheduler;
 import dev.tideway.core.Threads;
 import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.Settings;
-import dev.tideway.core.source.KeyRange;
 import dev.tideway.core.source.RowCursor;
 import dev.tideway.core.source.Source;
 import dev.tideway.spanner.Mutations;
@@ -25,16 +24,6 @@ import org.jspecify.annotations.Nullable;
  * Streams one range from the source into commits of neighbouring keys. Reading overlaps writing.
  */
 final class RangeCopier {
-  private record Pace(int rows, int commitsInFlight) {}
-
-  private static final Pace CAREFUL = new Pace(1000, 3);
-  private static final Pace BRISK = new Pace(2000, 8);
-
-  /**
-   * When commits take longer, Spanner is busy, and more of them would only queue towards their
-   * deadlines.
-   */
-  private static final Duration QUICK_COMMIT = Duration.ofMillis(250);
 
   private static final Duration MAX_DRAIN = Duration.ofMinutes(5);
   private static final int DEFAULT_COMMIT_BYTES = 1 << 20;
@@ -51,9 +40,9 @@ final class RangeCopier {
   private final Deque<Commit> inFlight = new ArrayDeque<>();
   private long read;
   private long bytesInFlight;
-  private Pace pace = CAREFUL;
+  private Pace pace = Pace.USUAL;
 
-  private record Commit(List<CopyRow> rows, long bytes, Future<Duration> done) {}
+  private record Commit(List<CopyRow> rows, long bytes, Pace pace, Future<Duration> done) {}
 
   /** {@code write} leaves each row written or rejected. */
   RangeCopier(
@@ -73,10 +62,11 @@ final class RangeCopier {
   }
 
   /** Copies to the end of the range, or hands the rest back once the time is up. */
-  void copy(Source source, KeyRange keys, BooleanSupplier timeIsUp) {
+  void copy(Source source, Range range, BooleanSupplier timeIsUp) {
+    pace = Pace.afterFailures(range.claim().failures());
     ExecutorService committers = scheduler.pool("commit");
     boolean more;
-    try (RowCursor cursor = table.read(source, keys)) {
+    try (RowCursor cursor = table.read(source, range.extent().keys())) {
       do {
         more = commitNext(cursor, committers);
       } while (more && !timeIsUp.getAsBoolean());
@@ -87,7 +77,7 @@ final class RangeCopier {
       var _ = Uninterruptibles.awaitTerminationUninterruptibly(committers, MAX_DRAIN);
     }
     if (more) {
-      progress.handBack(Math.max(CAREFUL.rows(), read / 2));
+      progress.handBack(Math.max(Pace.USUAL.rows(), read / 2));
     } else {
       progress.complete();
     }
@@ -95,6 +85,7 @@ final class RangeCopier {
 
   /** False once the cursor has ended. */
   private boolean commitNext(RowCursor cursor, ExecutorService committers) {
+    Pace sized = pace;
     List<CopyRow> rows = new ArrayList<>();
     // A transformer may add any of the table's columns to the next row.
     int roomForOneMore =
@@ -113,12 +104,12 @@ final class RangeCopier {
         mutations += row.format().mutationsPerRow();
       }
     } while (values != null
-        && rows.size() < pace.rows()
+        && rows.size() < sized.rows()
         && bytes < maxBytes
         && mutations <= roomForOneMore);
     if (!rows.isEmpty()) {
       settle(pace.commitsInFlight() - 1);
-      inFlight.add(new Commit(rows, bytes, committers.submit(() -> timedWrite(rows))));
+      inFlight.add(new Commit(rows, bytes, sized, committers.submit(() -> timedWrite(rows))));
       bytesInFlight += bytes;
       settle(pace.commitsInFlight());
     }
@@ -134,7 +125,7 @@ final class RangeCopier {
         || bytesInFlight > MAX_BYTES_IN_FLIGHT
         || (!inFlight.isEmpty() && inFlight.element().done().isDone())) {
       Commit commit = inFlight.remove();
-      pace = Threads.join(commit.done()).compareTo(QUICK_COMMIT) < 0 ? BRISK : CAREFUL;
+      pace = commit.pace().after(Threads.join(commit.done()));
       bytesInFlight -= commit.bytes();
       progress.count(table, commit.rows());
       progress.reached(commit.rows().getLast().key());

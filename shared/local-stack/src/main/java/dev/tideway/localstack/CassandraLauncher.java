@@ -97,6 +97,8 @@ record CassandraLauncher(Supervisor supervisor, Cache cache, Consumer<String> no
                     "-Dcassandra.skip_wait_for_gossip_to_settle=0",
                     "-Dcassandra.ring_delay_ms=0",
                     "-Dcassandra.superuser_setup_delay_ms=0")
+                // By default an idle node wakes every 2 ms to read the clock.
+                .with("-Dcassandra.approximate_time_precision_ms=100")
                 .with(
                     "-Dcassandra.auth_bcrypt_gensalt_log2_rounds=4",
                     "-Dcassandra.unsafesystem=true",

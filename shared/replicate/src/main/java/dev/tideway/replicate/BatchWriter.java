@@ -182,11 +182,14 @@ public final class BatchWriter {
       throw new Outdated(view.source().config());
     }
     letters.store(from.through(), rejections.values(), translated.skipped, translated.filtered);
-    long uncounted =
+    long strays =
         changes.stream()
-                .filter(
-                    change -> change.fate() == Change.Fate.STRAY && !rejections.containsKey(change))
-                .count()
+            .filter(change -> change.fate() == Change.Fate.STRAY && !rejections.containsKey(change))
+            .count();
+    // Every shard gets a stray, so none counts it, unless the count is to show that triggers may
+    // have run.
+    long uncounted =
+        (strays > 0 && view.schema().reachesOpaqueTriggers() ? 0 : strays)
             + translated.skipped.size()
             + translated.filtered.stream()
                 .filter(change -> change.fate() != Change.Fate.STRAY)

@@ -9,7 +9,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.TreeMap;
 
 /**
  * The gate before the application goes back to the source: whether the shards have all that Spanner
@@ -81,7 +80,8 @@ public final class Cutback {
               .formatted(migration.shards().get(shard).config()));
     }
     if (!migration.settings().get(ToolSettings.TRUST_TRIGGERS)) {
-      new TreeMap<>(new TriggerDoubts(migration).find(epoch))
+      new TriggerDoubts(migration)
+          .find(epoch)
           .forEach((shard, tables) ->
               reasons.add(
                   "%s may differ from Spanner: Tideway cannot read all that triggers of %s do. Run tideway verify --repair=source on all tables, or give --%s if they write to no other replicated row."

@@ -122,8 +122,7 @@ public final class ReplicatePreflight {
             });
     findings.refuseIfAnyProblem();
     Epoch begun = resumes() ? epoch : state.begin(stored, epoch);
-    TriggerDoubts doubts = new TriggerDoubts(migration);
-    mappings.forEach((shard, mapping) -> doubts.note(begun, shard, mapping));
+    new TriggerDoubts(migration).note(begun, mappings);
     return begun;
   }
 

@@ -23,14 +23,14 @@ import java.util.stream.Stream;
  */
 public final class ReplicationWatch {
   private final Migration migration;
-  private final Settings settings;
+
   private final Epoch epoch;
   private final StreamState state;
   private final Map<String, Checkpoint> lastSeen = new ConcurrentHashMap<>();
 
   public ReplicationWatch(Migration migration, Epoch epoch) {
     this.migration = migration;
-    this.settings = migration.settings().with(ReplicateSettings.CHANGE_STREAM, epoch.stream());
+    Settings settings = migration.settings().with(ReplicateSettings.CHANGE_STREAM, epoch.stream());
     this.epoch = epoch;
     this.state = new StreamState(migration.metadata(), settings);
   }
@@ -67,8 +67,7 @@ public final class ReplicationWatch {
     String shard = source.config().id();
     String unreadable = "";
     try {
-      lastSeen.put(
-          shard, epoch.standing(source.readCheckpoint(StreamState.checkpointId(settings, shard))));
+      lastSeen.put(shard, state.checkpoint(epoch, source));
     } catch (TidewayException e) {
       unreadable = TidewayException.describe(e);
     }

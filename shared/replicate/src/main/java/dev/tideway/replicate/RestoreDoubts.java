@@ -18,7 +18,7 @@ import java.util.Optional;
  */
 public final class RestoreDoubts {
   private final MetadataStore store;
-  private final Settings settings;
+  private final StreamState state;
   private final Shelf<Mends> shelf;
 
   /** {@code lost} outlasts the later mends that make up a restored shard's count. */
@@ -30,8 +30,8 @@ public final class RestoreDoubts {
 
   public RestoreDoubts(MetadataStore store, Settings settings) {
     this.store = store;
-    this.settings = settings;
-    this.shelf = new StreamState(store, settings).shelf("mends", Mends.class);
+    this.state = new StreamState(store, settings);
+    this.shelf = state.shelf("mends", Mends.class);
   }
 
   /** Commits a mend that was made under the lock of {@code checkpoint}. */
@@ -68,12 +68,10 @@ public final class RestoreDoubts {
   private List<Doubt> find(Shards shards) {
     Map<String, Mends> all = store.read(view -> view.list(shelf));
     List<Doubt> doubts = new ArrayList<>();
-    for (Epoch epoch : new StreamState(store, settings).epoch().stream().toList()) {
+    for (Epoch epoch : state.epoch().stream().toList()) {
       all.forEach((shard, known) -> {
         if (known.epoch == epoch.id() && shards.ids().contains(shard)) {
-          Checkpoint checkpoint =
-              epoch.standing(
-                  shards.get(shard).readCheckpoint(StreamState.checkpointId(settings, shard)));
+          Checkpoint checkpoint = state.checkpoint(epoch, shards.get(shard));
           if (known.areMissingFrom(checkpoint)) {
             doubts.add(new Doubt(shard, known, checkpoint.mends()));
           }

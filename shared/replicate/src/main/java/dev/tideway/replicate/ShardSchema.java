@@ -67,6 +67,10 @@ final class ShardSchema {
         .forEach(name -> ranks.put(name, ranks.size()));
   }
 
+  boolean reachesOpaqueTriggers() {
+    return !TriggerDoubts.opaqueTables(mapping).isEmpty();
+  }
+
   List<SourceTable> sourceTables() {
     return mapping.sourceTables();
   }

@@ -57,7 +57,8 @@ final class ShardViews {
         migration.mapper(),
         migration.transformer(),
         () -> SchemaReader.read(migration.spanner()),
-        new TriggerDoubts(migration)::note);
+        (epoch, shard, mapping) ->
+            new TriggerDoubts(migration).note(epoch, Map.of(shard, mapping)));
   }
 
   /**

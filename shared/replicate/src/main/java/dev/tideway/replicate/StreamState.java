@@ -6,7 +6,9 @@ import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.ReplicateSettings;
 import dev.tideway.core.settings.Settings;
+import dev.tideway.core.source.Checkpoint;
 import dev.tideway.core.source.CheckpointId;
+import dev.tideway.core.source.Source;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
 import java.time.Duration;
@@ -28,6 +30,7 @@ public final class StreamState {
   private static final Shelf<Instant> HURRIES = new Shelf<>("replicate/1/hurries", Instant.class);
 
   private final MetadataStore store;
+  private final Settings settings;
   private final InstantSource clock;
   private final String stream;
   private final Shelf<Rewind> rewinds;
@@ -67,6 +70,7 @@ public final class StreamState {
 
   StreamState(MetadataStore store, Settings settings, InstantSource clock) {
     this.store = store;
+    this.settings = settings;
     this.clock = clock;
     this.stream = settings.databasePath() + "/changeStreams/" + streamKey(settings);
     this.rewinds = shelf("rewinds", Rewind.class);
@@ -121,6 +125,11 @@ public final class StreamState {
   static CheckpointId checkpointId(Settings settings, String shard) {
     return new CheckpointId(
         settings.checkpointTable(), settings.databasePath(), streamKey(settings), shard);
+  }
+
+  /** Where a shard stands in an epoch. It asks the shard. */
+  Checkpoint checkpoint(Epoch epoch, Source shard) {
+    return epoch.standing(shard.readCheckpoint(checkpointId(settings, shard.config().id())));
   }
 
   public Optional<Epoch> epoch() {

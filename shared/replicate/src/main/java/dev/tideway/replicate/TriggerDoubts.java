@@ -1,5 +1,6 @@
 package dev.tideway.replicate;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
@@ -7,15 +8,21 @@ import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SourceTable;
+import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.source.Checkpoint;
+import dev.tideway.core.source.Source;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
 import dev.tideway.spanner.Migration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Triggers whose code cannot be read to its end may change rows unnoticed. A shard that has had
@@ -61,44 +68,56 @@ public final class TriggerDoubts {
   }
 
   /** They are remembered, as dropping a trigger does not undo what it did. */
-  void note(Epoch epoch, String shard, SchemaMapping mapping) {
-    List<String> tables = opaqueTables(mapping).stream().limit(TABLES_NAMED).toList();
-    if (!tables.isEmpty()) {
+  void note(Epoch epoch, Map<String, SchemaMapping> mappings) {
+    Map<String, Suspect> found = new HashMap<>();
+    mappings.forEach((shard, mapping) -> {
+      List<String> tables = opaqueTables(mapping).stream().limit(TABLES_NAMED).toList();
+      if (!tables.isEmpty()) {
+        found.put(shard, new Suspect(epoch.id(), tables, 0, 0));
+      }
+    });
+    Function<MetadataStore.View, Map<String, Suspect>> unknown =
+        view -> {
+          Map<String, Suspect> stored = view.get(suspects, found.keySet());
+          return Maps.filterKeys(
+              found, shard -> !stored.containsKey(shard) || stored.get(shard).epoch < epoch.id());
+        };
+    if (!found.isEmpty() && !migration.metadata().read(unknown).isEmpty()) {
       migration
           .metadata()
-          .update(transaction -> {
-            if (transaction
-                .get(suspects, shard)
-                .filter(known -> known.epoch >= epoch.id())
-                .isEmpty()) {
-              transaction.put(suspects, shard, new Suspect(epoch.id(), tables, 0, 0));
-            }
-          });
+          .update(transaction ->
+              unknown
+                  .apply(transaction)
+                  .forEach((shard, suspect) -> transaction.put(suspects, shard, suspect)));
     }
   }
 
   /** By shard, some of the tables whose triggers may have run since it was last found equal. */
   Map<String, List<String>> find(Epoch epoch) {
-    return Map.copyOf(
-        Maps.transformValues(
-            Maps.filterEntries(
-                suspectsOf(epoch),
-                shard ->
-                    !shard
-                        .getValue()
-                        .equals(shard.getValue().equalAt(checkpoint(epoch, shard.getKey())))),
-            Suspect::tables));
+    Map<String, List<String>> doubts = new TreeMap<>();
+    suspectsOf(epoch)
+        .forEach((shard, suspect) -> {
+          if (!suspect.equals(suspect.equalAt(checkpoint(epoch, shard)))) {
+            doubts.put(shard, suspect.tables());
+          }
+        });
+    return doubts;
   }
 
   /** Asked before a comparison of everything. The result is run if that finds no difference. */
   public Runnable dispelling() {
+    Supplier<List<SpannerTable>> spannerTables = Suppliers.memoize(migration::spannerTables);
     List<Consumer<MetadataStore.Transaction>> changes = new ArrayList<>();
     for (Epoch epoch : state.epoch().stream().toList()) {
       suspectsOf(epoch)
           .forEach((shard, suspect) -> {
+            Source source = migration.shards().get(shard);
             boolean remain =
-                migration.shards().get(shard).readSchema().stream()
-                    .anyMatch(table -> table.has(SourceTable.Trait.OPAQUE_TRIGGERS));
+                !opaqueTables(
+                        migration
+                            .mapper()
+                            .map(source.config(), source.readSchema(), spannerTables.get()))
+                    .isEmpty();
             Suspect equal = suspect.equalAt(checkpoint(epoch, shard));
             changes.add(transaction -> {
               if (!transaction.get(suspects, shard).equals(Optional.of(suspect))) {
@@ -125,10 +144,6 @@ public final class TriggerDoubts {
   }
 
   private Checkpoint checkpoint(Epoch epoch, String shard) {
-    return epoch.standing(
-        migration
-            .shards()
-            .get(shard)
-            .readCheckpoint(StreamState.checkpointId(migration.settings(), shard)));
+    return state.checkpoint(epoch, migration.shards().get(shard));
   }
 }

@@ -101,7 +101,7 @@ public final class Checkup {
     check(
         "keys",
         findings -> tables.forEach(table -> TypeChecks.ofKeys(table).forEach(findings::warn)));
-    check("triggers", findings -> checkTriggers(tables, mappings, findings));
+    check("triggers", findings -> checkTriggers(mappings.values(), findings));
     check("retention", findings -> RetentionChecks.run(migration, findings));
     check("connections", findings -> checkBudget(reachable, findings));
   }
@@ -166,23 +166,24 @@ public final class Checkup {
     });
   }
 
-  private static void checkTriggers(
-      List<TableMapping> tables, Map<String, SchemaMapping> mappings, Findings findings) {
+  private static void checkTriggers(Collection<SchemaMapping> mappings, Findings findings) {
     Function<SourceTable.Trait, List<String>> having =
         trait ->
-            tables.stream()
+            mappings.stream()
+                .flatMap(mapping -> mapping.tables().stream())
                 .map(TableMapping::source)
                 .filter(table -> table.has(trait))
                 .map(SourceTable::name)
                 .distinct()
                 .toList();
-    if (!having.apply(SourceTable.Trait.TRIGGERS).isEmpty()) {
+    List<String> triggered = having.apply(SourceTable.Trait.TRIGGERS);
+    if (!triggered.isEmpty()) {
       findings.warn(
           "Triggers or rules of %s will run on replicated changes, which makes them slower, and a row that they keep changing is rejected. Drop them at the cutover, unless they are needed."
-              .formatted(some(having.apply(SourceTable.Trait.TRIGGERS))));
+              .formatted(some(triggered)));
     }
     List<String> opaque =
-        mappings.values().stream()
+        mappings.stream()
             .map(TriggerDoubts::opaqueTables)
             .flatMap(List::stream)
             .distinct()

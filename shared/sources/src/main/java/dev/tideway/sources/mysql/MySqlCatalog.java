@@ -65,6 +65,7 @@ final class MySqlCatalog {
           FROM information_schema.routines WHERE routine_schema = DATABASE()
           UNION ALL SELECT '', CONCAT(routine_schema, '.', routine_name), DATABASE(), NULL
           FROM information_schema.routines WHERE routine_schema NOT IN (DATABASE(), 'sys')
+            AND EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = DATABASE())
           UNION ALL SELECT '', table_name, DATABASE(), NULL
           FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'VIEW'
           """);
