@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNull;
 import com.google.api.gax.rpc.ApiException;
 import com.google.api.gax.rpc.ServerStream;
 import com.google.protobuf.ListValue;
+import com.google.protobuf.Timestamp;
 import com.google.protobuf.Value;
 import com.google.spanner.v1.PartialResultSet;
 import com.google.spanner.v1.ResultSetMetadata;
 import dev.tideway.core.TidewayException;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -43,6 +45,12 @@ public final class RowStream implements AutoCloseable {
   /** Known once {@link #next} has returned. */
   public ResultSetMetadata metadata() {
     return requireNonNull(metadata);
+  }
+
+  /** The time whose data a strong read has given. Known once {@link #next} has returned. */
+  Instant readTime() {
+    Timestamp at = metadata().getTransaction().getReadTimestamp();
+    return Instant.ofEpochSecond(at.getSeconds(), at.getNanos());
   }
 
   /** The next row, or null at the end. */

@@ -95,8 +95,7 @@ public final class SpannerDatabase {
     return read(reads -> {
       RowStream rows = reads.stream(new Query("SELECT 1"));
       rows.drain();
-      Timestamp at = rows.metadata().getTransaction().getReadTimestamp();
-      return Instant.ofEpochSecond(at.getSeconds(), at.getNanos());
+      return rows.readTime();
     });
   }
 

@@ -1,5 +1,6 @@
 package dev.tideway.spanner;
 
+import com.google.common.collect.ImmutableList;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.ListValue;
 import com.google.spanner.v1.KeyRange;
@@ -30,6 +31,7 @@ public final class SpannerMetadata implements MetadataStore {
    */
   private static final String FORMATS = "formats";
 
+  private static final ImmutableList<String> COLUMNS = ImmutableList.of("scope", "name", "json");
   private static final Duration TRANSACTION_LIMIT = Duration.ofSeconds(20);
 
   private final SpannerDatabase database;
@@ -42,10 +44,11 @@ public final class SpannerMetadata implements MetadataStore {
   @Override
   public <R> R read(Function<View, R> work) {
     if (!ready && !MetadataSetup.isReady(database)) {
-      return work.apply(new Records(null, List.of()));
+      return work.apply(new Records(_ -> List.of(), List.of()));
     }
     ready = true;
-    return database.readAt(database.now(), reads -> work.apply(new Records(reads, List.of())));
+    Snapshot snapshot = new Snapshot(database);
+    return work.apply(new Records(keys -> snapshot.read(TABLE, COLUMNS, keys), List.of()));
   }
 
   @Override
@@ -54,7 +57,9 @@ public final class SpannerMetadata implements MetadataStore {
       setUp();
     }
     return database.transact(
-        TRANSACTION_LIMIT, (reads, mutations) -> work.apply(new Records(reads, mutations)));
+        TRANSACTION_LIMIT,
+        (reads, mutations) ->
+            work.apply(new Records(keys -> reads.read(TABLE, COLUMNS, keys), mutations)));
   }
 
   private synchronized void setUp() {
@@ -62,8 +67,9 @@ public final class SpannerMetadata implements MetadataStore {
     ready = true;
   }
 
-  /** With no {@code reads}, the store does not exist yet and so is empty. */
-  private record Records(@Nullable Reads reads, List<Mutation> mutations) implements Transaction {
+  private record Records(
+      Function<KeySet, List<List<@Nullable Object>>> rows, List<Mutation> mutations)
+      implements Transaction {
     @Override
     public <T> Map<String, T> get(Shelf<T> shelf, Collection<String> names) {
       return names.isEmpty()
@@ -83,32 +89,30 @@ public final class SpannerMetadata implements MetadataStore {
     }
 
     private <T> Map<String, T> load(Shelf<T> shelf, KeySet keys) {
-      Map<String, T> records = new LinkedHashMap<>();
-      if (reads != null) {
-        KeySet withFormat =
-            keys.toBuilder().addKeys(Wire.toProto(List.of(FORMATS, shelf.job()))).build();
-        Map<String, String> stored = new LinkedHashMap<>();
-        for (List<@Nullable Object> row :
-            reads.read(TABLE, List.of("scope", "name", "json"), withFormat)) {
-          String json = String.valueOf(row.get(2));
-          if (FORMATS.equals(row.getFirst())) {
-            NewerFormatException.refuse(
-                "The state of " + shelf.job() + " in the metadata database",
-                Json.read(json, Long.class),
-                shelf.version());
-          } else {
-            stored.put(String.valueOf(row.get(1)), json);
-          }
+
+      KeySet withFormat =
+          keys.toBuilder().addKeys(Wire.toProto(List.of(FORMATS, shelf.job()))).build();
+      Map<String, String> stored = new LinkedHashMap<>();
+      for (List<@Nullable Object> row : rows.apply(withFormat)) {
+        String json = String.valueOf(row.get(2));
+        if (FORMATS.equals(row.getFirst())) {
+          NewerFormatException.refuse(
+              "The state of " + shelf.job() + " in the metadata database",
+              Json.read(json, Long.class),
+              shelf.version());
+        } else {
+          stored.put(String.valueOf(row.get(1)), json);
         }
-        stored.forEach((name, json) -> records.put(name, Json.read(json, shelf.type())));
       }
+      Map<String, T> records = new LinkedHashMap<>();
+      stored.forEach((name, json) -> records.put(name, Json.read(json, shelf.type())));
       return records;
     }
 
     @Override
     public <T> void put(Shelf<T> shelf, String name, T value) {
       ByteString row = Mutations.encode(new Object[] {shelf.scope(), name, Json.write(value)});
-      mutations.add(Mutations.upsert(TABLE, List.of("scope", "name", "json"), List.of(row)));
+      mutations.add(Mutations.upsert(TABLE, COLUMNS, List.of(row)));
     }
 
     @Override
