@@ -7,6 +7,7 @@ import dev.tideway.cli.demo.Demo;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -89,11 +90,12 @@ final class Commands {
   private Commands() {}
 
   private static Outcome completion() {
-    String script = AutoComplete.bash("tideway", parser());
+    String script = AutoComplete.bash("tideway", parser(_ -> true));
     return new Outcome(ExitStatus.CLEAN, Map.of("script", script), script);
   }
 
-  static CommandLine parser() {
+  /** Only the wanted commands take settings, as building those of all would slow every start. */
+  static CommandLine parser(Predicate<String> wanted) {
     CommandSpec root =
         CommandSpec.create()
             .name("tideway")
@@ -112,7 +114,13 @@ final class Commands {
         .footer("%nFor a command's settings and examples: tideway COMMAND --help");
     BY_STAGE.values().stream()
         .flatMap(List::stream)
-        .forEach(command -> root.addSubcommand(command.name(), specOf(command)));
+        .forEach(command -> {
+          CommandSpec spec = specOf(command);
+          if (wanted.test(command.name())) {
+            SettingsOptions.addTo(spec);
+          }
+          root.addSubcommand(command.name(), spec);
+        });
     CommandLine parser = new CommandLine(root);
     root.usageMessage()
         .sectionMap()
@@ -149,7 +157,6 @@ final class Commands {
         OptionSpec.builder("--json")
             .description("Print one summary object on standard output.")
             .build());
-    SettingsOptions.addTo(spec);
     return spec;
   }
 }

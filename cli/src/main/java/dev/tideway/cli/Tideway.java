@@ -86,7 +86,8 @@ public final class Tideway {
     boolean json = Arrays.asList(args).contains("--json");
     Outcome outcome;
     try {
-      CommandLine parser = Commands.parser().setOut(new PrintWriter(out, true, UTF_8));
+      CommandLine parser =
+          Commands.parser(Arrays.asList(args)::contains).setOut(new PrintWriter(out, true, UTF_8));
       ParseResult parsed = parser.parseArgs(args);
       if (CommandLine.printHelpIfRequested(parsed)) {
         return ExitStatus.CLEAN.code;
