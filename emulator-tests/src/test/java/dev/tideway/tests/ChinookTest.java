@@ -41,6 +41,7 @@ class ChinookTest {
     try (Scenario chinook = new Scenario(database)) {
       scenario = chinook;
       scenario.settings.put("runner", runner);
+      scenario.copyInSmallCommits();
       scenario.shard().executeVerbatim(script.substring(script.indexOf("CREATE TABLE")));
       String[] tables = createSpannerSchema();
 

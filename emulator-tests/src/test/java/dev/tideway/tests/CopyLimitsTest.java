@@ -145,11 +145,11 @@ class CopyLimitsTest {
       scenario
           .source(
               database.pick(
-                  "CREATE TABLE t (id INT PRIMARY KEY, v LONGBLOB AS ("
-                      + value
-                      + ")); INSERT INTO t (id) SELECT i FROM "
+                  "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t SELECT i FROM "
                       + database.numbers((int) rows)
-                      + "; ANALYZE TABLE t",
+                      + "; ALTER TABLE t ADD v LONGBLOB AS ("
+                      + value
+                      + "); ANALYZE TABLE t",
                   "CREATE TABLE t (id INT PRIMARY KEY, v TEXT); INSERT INTO t SELECT id, "
                       + value
                       + " FROM generate_series(1, "

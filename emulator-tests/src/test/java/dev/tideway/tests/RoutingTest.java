@@ -118,10 +118,10 @@ class RoutingTest {
       try (SpannerProxy proxy = new SpannerProxy(scenario, commit -> false)) {
         proxy.forgetVersions();
         scenario.replicate().expect(0);
-      }
 
-      assertThat(scenario.run("cutback", "--quietSeconds=0").expect(3).err())
-          .contains("cannot read all that triggers of t do");
+        assertThat(scenario.run("cutback", "--quietSeconds=0").expect(3).err())
+            .contains("cannot read all that triggers of t do");
+      }
     }
   }
 

@@ -30,6 +30,7 @@ class SakilaTest {
           .hasSizeGreaterThanOrEqualTo(22);
       scenario.run("check").expect(0);
       scenario.settings.put("runner", runner);
+      scenario.copyInSmallCommits();
       assertThat(tables).hasSize(database.pick(16, 21));
       Result copied = scenario.launch("copy", "--verify=after").await().expect(0);
       assertThat(copied.counts()).containsExactly(rows, rows, 0L, 0L);

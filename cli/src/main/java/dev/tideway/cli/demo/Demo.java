@@ -19,6 +19,7 @@ import dev.tideway.core.Json;
 import dev.tideway.core.PreflightException;
 import dev.tideway.core.TidewayException;
 import dev.tideway.core.settings.Catalog;
+import dev.tideway.core.settings.CopySettings;
 import dev.tideway.core.settings.Settings;
 import dev.tideway.core.settings.SourceSettings;
 import dev.tideway.gcp.PubSubPublisher;
@@ -99,6 +100,8 @@ public final class Demo {
             "gs://" + BUCKET + "/output",
             "changeStreamName",
             Shop.STREAM));
+    // The emulator's work grows with the square of a commit's rows.
+    demo.settings.put(CopySettings.COMMIT_BYTES.name(), "10000");
     try (LocalStack stack = new LocalStack(demo.console::say)) {
       demo.tell(stack, database);
       return new Outcome(ExitStatus.CLEAN, demo.summary);

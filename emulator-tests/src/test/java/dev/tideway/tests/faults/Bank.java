@@ -39,7 +39,7 @@ final class Bank implements AutoCloseable {
   private static final Duration AUDIT_PAUSE = Duration.ofMillis(80);
 
   /** The emulator's every poll costs in proportion to the stream's whole history. */
-  private static final Duration TRADE_PAUSE = Duration.ofMillis(Soak.IS_ON ? 2000 : 100);
+  private static final Duration TRADE_PAUSE = Duration.ofMillis(Soak.IS_ON ? 2000 : 250);
 
   /** One statement, and so one snapshot. */
   private static final String READING =

@@ -157,6 +157,13 @@ public final class Scenario implements AutoCloseable {
     return this;
   }
 
+  /**
+   * Where a change stream watches, the emulator's work grows with the square of a commit's rows.
+   */
+  public void copyInSmallCommits() {
+    settings.put("batchSizeForSpannerMutations", "10000");
+  }
+
   public void alterSpanner(String ddl) {
     Servers.spanner().updateDdl(Servers.PROJECT, Servers.INSTANCE, name, statements(ddl));
   }

@@ -8,6 +8,7 @@ import dev.tideway.core.store.Shelf;
 import io.opentelemetry.sdk.metrics.View;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,6 +19,10 @@ import java.util.function.Function;
  */
 public final class MemoryStore implements MetadataStore {
   private final Map<String, Map<String, String>> scopes = new TreeMap<>();
+
+  /** A record is read far more often than it changes. */
+  private final Map<List<?>, Object> parsed = new HashMap<>();
+
   private long commits;
 
   /** Each record's JSON, by scope and name. It may be changed. */
@@ -90,7 +95,15 @@ public final class MemoryStore implements MetadataStore {
     }
 
     private <T> Map<String, T> parse(Shelf<T> shelf, Map<String, String> records) {
-      return new TreeMap<>(Maps.transformValues(records, json -> Json.read(json, shelf.type())));
+      return new TreeMap<>(
+          Maps.transformValues(
+              records,
+              json ->
+                  shelf
+                      .type()
+                      .cast(
+                          parsed.computeIfAbsent(
+                              List.of(shelf.type(), json), _ -> Json.read(json, shelf.type())))));
     }
 
     @Override
