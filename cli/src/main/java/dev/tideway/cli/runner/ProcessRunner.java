@@ -97,7 +97,7 @@ public final class ProcessRunner implements Runner {
 
   @Override
   public Runnable replicate(Epoch epoch) {
-    BatchWriter writer = new BatchWriter(migration);
+    BatchWriter writer = BatchWriter.afterPreflight(migration, epoch);
     Poller started =
         Poller.start(
             migration,

@@ -69,6 +69,13 @@ public final class BatchWriter {
     this.files = files;
   }
 
+  /** For a process whose preflight has just read Spanner's schema. */
+  public static BatchWriter afterPreflight(Migration migration, Epoch epoch) {
+    BatchWriter writer = new BatchWriter(migration);
+    writer.views.startFrom(epoch, migration.spannerTables());
+    return writer;
+  }
+
   /** Returns when the batch may be acknowledged. Throws only when the shard cannot take it now. */
   public void write(Batch batch) {
     try {

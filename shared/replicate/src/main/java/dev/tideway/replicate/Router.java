@@ -61,6 +61,7 @@ final class Router {
         epoch,
         new ShardChooser(migration),
         new SpannerVersions(migration.spanner()));
+    migration.mappedTables().ifPresent(this::learn);
   }
 
   Router(Settings settings, Epoch epoch, ShardChooser chooser, Versions versions) {
@@ -197,15 +198,17 @@ final class Router {
         : chooser.lacksShardColumn(requireNonNull(known).table())
             && record.at().isAfter(loadedAt.plus(RELOAD_INTERVAL))) {
       Instant now = versions.now();
-      versions
-          .tables()
-          .forEach(table ->
-              layouts.put(
-                  table.name(),
-                  new Layout(
-                      table, table.columns().stream().map(SpannerColumn::name).collect(toSet()))));
+      learn(versions.tables());
       loadedAt = now;
     }
     return Optional.ofNullable(layouts.get(record.table())).map(Layout::table);
+  }
+
+  private void learn(List<SpannerTable> tables) {
+    for (SpannerTable table : tables) {
+      layouts.put(
+          table.name(),
+          new Layout(table, table.columns().stream().map(SpannerColumn::name).collect(toSet())));
+    }
   }
 }

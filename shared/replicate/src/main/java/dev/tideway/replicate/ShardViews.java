@@ -76,6 +76,11 @@ final class ShardViews {
         : reload(shard, epoch);
   }
 
+  /** Spares the first shard a reading. */
+  void startFrom(Epoch epoch, List<SpannerTable> tables) {
+    latest = new Reading(System.nanoTime(), epoch.id(), tables);
+  }
+
   /** From both schemas as they are now. */
   View reload(String shard, Epoch epoch) {
     return load(shard, epoch, readSince(System.nanoTime(), epoch));

@@ -9,6 +9,7 @@ import com.google.cloud.spanner.admin.database.v1.DatabaseAdminClient;
 import com.google.common.base.Throwables;
 import com.google.spanner.admin.database.v1.CreateDatabaseRequest;
 import com.google.spanner.admin.database.v1.DatabaseName;
+import com.google.spanner.v1.KeySet;
 import dev.tideway.core.OutageException;
 import dev.tideway.core.TidewayException;
 import java.util.List;
@@ -75,8 +76,22 @@ final class MetadataSetup {
     }
   }
 
+  /** A read proves it for far less than the information schema, which has the last word on a no. */
   static boolean isReady(SpannerDatabase database) {
-    return exists(database) && SchemaReader.hasTable(database, SpannerMetadata.TABLE);
+    try {
+      database.read(reads ->
+          reads.read(
+              SpannerMetadata.TABLE,
+              List.of("scope"),
+              KeySet.newBuilder().setAll(true).build(),
+              1));
+      return true;
+    } catch (SpannerException e) {
+      if (e.code() == StatusCode.Code.NOT_FOUND) {
+        return !e.isMissingDatabase() && SchemaReader.hasTable(database, SpannerMetadata.TABLE);
+      }
+      throw e;
+    }
   }
 
   private static String ddl(Dialect dialect) {

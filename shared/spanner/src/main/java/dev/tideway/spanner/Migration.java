@@ -25,7 +25,6 @@ import dev.tideway.core.store.StagedFiles;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -140,9 +139,14 @@ public final class Migration implements AutoCloseable {
     return Collections.unmodifiableMap(mappings);
   }
 
+  /** As they were last mapped in this process, which may be long ago. */
+  public Optional<List<SpannerTable>> mappedTables() {
+    return Optional.ofNullable(lastMapped);
+  }
+
   /** As they were last mapped in this process, or else as they are now. */
   public List<SpannerTable> spannerTables() {
-    return Objects.requireNonNullElseGet(lastMapped, () -> SchemaReader.read(spanner));
+    return mappedTables().orElseGet(() -> SchemaReader.read(spanner));
   }
 
   @Override

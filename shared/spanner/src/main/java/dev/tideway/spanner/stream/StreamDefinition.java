@@ -25,8 +25,11 @@ public record StreamDefinition(
         .find(wanted)
         .map(stream -> {
           String name = nameOf(stream);
+          boolean all = isTrue(field(stream, "all"));
           Map<String, Boolean> tables = new HashMap<>();
-          for (Map<String, String> row : about(database, "change_stream_tables", name)) {
+          List<Map<String, String>> named =
+              all ? List.of() : about(database, "change_stream_tables", name);
+          for (Map<String, String> row : named) {
             tables.put(
                 database.dialect().tableName(field(row, "table_schema"), field(row, "table_name")),
                 isTrue(field(row, "all_columns")));
@@ -34,7 +37,7 @@ public record StreamDefinition(
           Map<String, String> options = new HashMap<>();
           about(database, "change_stream_options", name)
               .forEach(row -> options.put(field(row, "option_name"), field(row, "option_value")));
-          return new StreamDefinition(name, isTrue(field(stream, "all")), tables, options);
+          return new StreamDefinition(name, all, tables, options);
         });
   }
 
