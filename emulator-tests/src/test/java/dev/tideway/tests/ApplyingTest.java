@@ -9,12 +9,14 @@ import dev.tideway.tests.kit.Launched;
 import dev.tideway.tests.kit.Scenario;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Constraints, triggers and keys of the source that Spanner does not share. */
+@Order(2)
 class ApplyingTest {
   @ParameterizedTest
   @EnumSource(Database.class)

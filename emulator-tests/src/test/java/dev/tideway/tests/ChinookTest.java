@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Luis Rocha's Chinook, there and back through ./tideway, with its foreign keys enforced in
  * Spanner. {@link SakilaTest} gives each database the other runner.
  */
-@Order(2)
+@Order(4)
 class ChinookTest {
   private static final int ROWS = 15_607;
 

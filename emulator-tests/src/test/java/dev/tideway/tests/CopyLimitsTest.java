@@ -50,7 +50,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Memory, mutations, connections and many tables. */
-@Order(2)
+@Order(4)
 class CopyLimitsTest {
   @Test
   void commitsFitTheMutationLimitWithIndexesCounted() throws IOException {

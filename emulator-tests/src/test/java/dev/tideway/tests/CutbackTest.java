@@ -10,11 +10,13 @@ import dev.tideway.tests.kit.Scenario;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Order(2)
 class CutbackTest {
   private static Scenario replicating(Database database) {
     Scenario scenario = new Scenario(database, "a", "b");

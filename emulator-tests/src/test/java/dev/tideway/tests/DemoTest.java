@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Order(2)
+@Order(4)
 class DemoTest {
   @ParameterizedTest
   @CsvSource({

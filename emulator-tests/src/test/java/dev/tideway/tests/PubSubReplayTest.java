@@ -39,12 +39,14 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /**
  * The packaged functions over the Pub/Sub emulator and the bucket's stand-in, with the gcloud
  * commands of docs/dead-letters.md.
  */
+@Order(5)
 class PubSubReplayTest {
   private static final String TOPICS = "projects/test/topics/";
   private static final String SUBSCRIPTIONS = "projects/test/subscriptions/";

@@ -20,11 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Order(5)
 class ReplicateTest {
   private static final String PLAIN_SOURCE = "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(20))";
   private static final String PLAIN_SPANNER =

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Order(2)
+@Order(3)
 class SakilaTest {
   @ParameterizedTest
   @Timeout(value = 15, unit = TimeUnit.MINUTES)

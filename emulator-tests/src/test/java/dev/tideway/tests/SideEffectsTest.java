@@ -8,12 +8,14 @@ import dev.tideway.tests.kit.PluginJar;
 import dev.tideway.tests.kit.Scenario;
 import java.io.IOException;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a shard's triggers and cascades would do to rows that Spanner has not changed. */
+@Order(2)
 class SideEffectsTest {
   private static final String ORDERS =
       "CREATE TABLE orders (id INT64, item INT64) PRIMARY KEY (id)";

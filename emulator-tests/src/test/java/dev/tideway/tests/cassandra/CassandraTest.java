@@ -21,8 +21,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(5)
 class CassandraTest {
   private static final String NOTES =
       "CREATE TABLE notes (id int PRIMARY KEY, body text, tags set<text>);\n";

@@ -16,10 +16,12 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** {@code copy --runner=cloud}, through Google's clients, against the Workflows stand-in. */
+@Order(5)
 class CloudRunnerTest {
   private final Rehearsal rehearsal;
   private final Scenario scenario;

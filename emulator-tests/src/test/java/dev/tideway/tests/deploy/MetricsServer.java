@@ -9,6 +9,7 @@ import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,6 +22,9 @@ final class MetricsServer implements AutoCloseable {
   /** The last values, as in {@code copy/rows{outcome=written}}. */
   final Map<String, Double> values = new ConcurrentHashMap<>();
 
+  private final List<JsonNode> descriptors = Deployed.all("google_monitoring_metric_descriptor");
+  private final String dashboard =
+      Deployed.only("google_monitoring_dashboard").path("dashboard_json").asString();
   private final Server server;
 
   MetricsServer() throws IOException {
@@ -41,18 +45,15 @@ final class MetricsServer implements AutoCloseable {
 
   private void record(TimeSeries series) {
     Map<String, String> labels = new TreeMap<>(series.getMetric().getLabelsMap());
-    for (JsonNode declared : Deployed.all("google_monitoring_metric_descriptor")) {
-      String filter =
-          "metric.type=\\\"%s\\\" AND resource.type=\\\"%s\\\""
-              .formatted(series.getMetric().getType(), series.getResource().getType());
+    String filter =
+        "metric.type=\\\"%s\\\" AND resource.type=\\\"%s\\\""
+            .formatted(series.getMetric().getType(), series.getResource().getType());
+    for (JsonNode declared : descriptors) {
       if (declared.path("type").asString().equals(series.getMetric().getType())
           && declared.path("metric_kind").asString().equals(series.getMetricKind().name())
           && Set.copyOf(declared.path("labels").findValuesAsString("key")).equals(labels.keySet())
           && series.getPoints(0).getValue().hasDoubleValue()
-          && Deployed.only("google_monitoring_dashboard")
-              .path("dashboard_json")
-              .asString()
-              .contains(filter)) {
+          && dashboard.contains(filter)) {
         values.put(
             declared.path("display_name").asString() + labels,
             series.getPoints(0).getValue().getDoubleValue());

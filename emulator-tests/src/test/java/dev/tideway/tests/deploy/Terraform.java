@@ -80,6 +80,8 @@ final class Terraform {
     builder
         .environment()
         .putAll(Map.of("HOME", home.toString(), "PATH", bin.toString(), "CHECKPOINT_DISABLE", "1"));
+    // Each run loads the provider's whole schema, and collecting garbage meanwhile is wasted.
+    builder.environment().put("GOGC", "800");
     return run(builder.directory(folder.toFile()));
   }
 

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A copy through ./tideway that meets each fault at a random commit. */
-@Order(1)
+@Order(3)
 class CopyKillTest {
   private static final int ROWS_PER_TABLE = 4000;
   private static final int REJECTED_EVERY = 250;

@@ -14,12 +14,17 @@ final class ClassArchive {
   private ClassArchive() {}
 
   static Map<String, String> addTo(Map<String, String> environment) {
-    return with(environment, "-XX:SharedArchiveFile=" + FILE.get());
+    // The demo's tests leave the verifier on.
+    return with(
+        environment,
+        "-XX:SharedArchiveFile="
+            + FILE.get()
+            + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote");
   }
 
   private static Path record() {
     Path file = Servers.STACK.directory().resolve("classes.jsa");
-    try (Scenario scenario = new Scenario(Database.POSTGRESQL)) {
+    try (Scenario scenario = new Scenario(Database.MYSQL)) {
       scenario
           .source("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)")
           .designSchema();

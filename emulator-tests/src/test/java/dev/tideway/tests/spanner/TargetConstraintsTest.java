@@ -8,11 +8,13 @@ import dev.tideway.tests.kit.Scenario;
 import dev.tideway.tests.kit.SpannerProxy;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Keys, indexes and checks in a Spanner target, which judges them only at the commit. */
+@Order(2)
 class TargetConstraintsTest {
   private static final String SHOP =
       """
