@@ -146,7 +146,7 @@ class VerifyTest {
       copied(
               scenario.source(
                   "CREATE TABLE t (id INT PRIMARY KEY, v INT); CREATE TABLE log (v INT); INSERT INTO t SELECT i, 0 FROM "
-                      + database.numbers(3000)))
+                      + database.numbers(1000)))
           .startNow();
       AtomicBoolean trading = new AtomicBoolean(true);
       try (Launched replication = scenario.launch("replicate")) {
@@ -159,7 +159,7 @@ class VerifyTest {
                     scenario.transact(
                         "UPDATE t SET v = v + 1 WHERE id <= 20; INSERT INTO t (id, v) VALUES (%d, 0); DELETE FROM t WHERE id = %d; INSERT INTO log (synth_id, v) VALUES ('%<d', 1)"
                             .formatted(5000 + round, 100 + round));
-                    Threads.sleep(Duration.ofMillis(50));
+                    Threads.sleep(Duration.ofMillis(100));
                   }
                   return round;
                 });

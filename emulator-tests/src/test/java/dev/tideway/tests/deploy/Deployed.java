@@ -13,6 +13,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What tests/deployment.tftest.hcl creates against the mocked provider. */
 final class Deployed {
+  static final String TEST_FILE = "deployment.tftest.hcl";
   static final String FUNCTION = "google_cloudfunctions2_function";
 
   private static final Supplier<List<JsonNode>> RESOURCES = Suppliers.memoize(Deployed::apply);
@@ -22,7 +23,7 @@ final class Deployed {
   private static List<JsonNode> apply() {
     String state =
         Terraform.shared()
-            .test("deployment.tftest.hcl", "-json", "-verbose")
+            .test(TEST_FILE, "-json", "-verbose")
             .lines()
             .filter(line -> line.contains("\"test_state\""))
             .collect(onlyElement());

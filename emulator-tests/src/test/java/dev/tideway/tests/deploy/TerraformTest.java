@@ -30,8 +30,10 @@ class TerraformTest {
     return Stream.concat(Stream.of("."), namesIn("examples").stream().map("examples/"::concat));
   }
 
+  /** {@link Deployed} runs the one that is left out. */
   static Stream<String> testFiles() throws IOException {
-    return namesIn("tests").stream().filter(name -> name.endsWith(".tftest.hcl"));
+    return namesIn("tests").stream()
+        .filter(name -> name.endsWith(".tftest.hcl") && !name.equals(Deployed.TEST_FILE));
   }
 
   @Test

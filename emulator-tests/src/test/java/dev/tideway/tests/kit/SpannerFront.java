@@ -1,5 +1,6 @@
 package dev.tideway.tests.kit;
 
+import com.google.common.io.ByteStreams;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.HandlerRegistry;
@@ -36,7 +37,10 @@ public final class SpannerFront implements AutoCloseable {
         @Override
         public byte[] parse(InputStream stream) {
           try {
-            return stream.readAllBytes();
+            // gRPC knows the length, which spares gigabytes a second copying.
+            byte[] message = new byte[stream.available()];
+            ByteStreams.readFully(stream, message);
+            return message;
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }

@@ -80,6 +80,7 @@ record CassandraLauncher(Supervisor supervisor, Cache cache, Consumer<String> no
     supervisor
         .start(
             Command.java("Cassandra", javaHome(), home)
+                .unverified()
                 .with("-Xmx1g", "-javaagent:" + jars.resolve("jamm.jar"), "-cp", jars.resolve("*"))
                 .with(
                     OPENED

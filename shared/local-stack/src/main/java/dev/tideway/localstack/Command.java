@@ -53,6 +53,11 @@ record Command(
                 .toArray());
   }
 
+  /** For a released server, which starts sooner without the check of its bytecode. */
+  Command unverified() {
+    return with("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote");
+  }
+
   Command with(Object... moreWords) {
     List<String> all =
         ImmutableList.<String>builder()

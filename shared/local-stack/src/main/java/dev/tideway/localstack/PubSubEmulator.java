@@ -52,6 +52,7 @@ public final class PubSubEmulator {
     supervisor
         .start(
             Command.java("Pub/Sub emulator", supervisor.newFolder("pubsub"))
+                .unverified()
                 .with("-jar", jar, "--host=" + Loopback.HOST, "--port=" + port)
                 .stoppedBy(Command.Signal.KILL))
         .awaitPort(port);
