@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * Streams one range from the source into commits of neighbouring keys. Reading overlaps writing.
  */
 final class RangeCopier {
-
   private static final Duration MAX_DRAIN = Duration.ofMinutes(5);
   private static final int DEFAULT_COMMIT_BYTES = 1 << 20;
 

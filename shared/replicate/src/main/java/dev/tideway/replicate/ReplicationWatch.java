@@ -23,7 +23,6 @@ import java.util.stream.Stream;
  */
 public final class ReplicationWatch {
   private final Migration migration;
-
   private final Epoch epoch;
   private final StreamState state;
   private final Map<String, Checkpoint> lastSeen = new ConcurrentHashMap<>();

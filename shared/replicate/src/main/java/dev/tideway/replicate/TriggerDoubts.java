@@ -1,6 +1,5 @@
 package dev.tideway.replicate;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
@@ -8,9 +7,7 @@ import com.google.common.collect.Streams;
 import com.google.common.graph.Traverser;
 import dev.tideway.core.schema.SchemaMapping;
 import dev.tideway.core.schema.SourceTable;
-import dev.tideway.core.schema.SpannerTable;
 import dev.tideway.core.source.Checkpoint;
-import dev.tideway.core.source.Source;
 import dev.tideway.core.store.MetadataStore;
 import dev.tideway.core.store.Shelf;
 import dev.tideway.spanner.Migration;
@@ -22,7 +19,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
  * Triggers whose code cannot be read to its end may change rows unnoticed. A shard that has had
@@ -106,18 +102,14 @@ public final class TriggerDoubts {
 
   /** Asked before a comparison of everything. The result is run if that finds no difference. */
   public Runnable dispelling() {
-    Supplier<List<SpannerTable>> spannerTables = Suppliers.memoize(migration::spannerTables);
     List<Consumer<MetadataStore.Transaction>> changes = new ArrayList<>();
     for (Epoch epoch : state.epoch().stream().toList()) {
       suspectsOf(epoch)
           .forEach((shard, suspect) -> {
-            Source source = migration.shards().get(shard);
+            // On any table, as replication may map more of them than this comparison does.
             boolean remain =
-                !opaqueTables(
-                        migration
-                            .mapper()
-                            .map(source.config(), source.readSchema(), spannerTables.get()))
-                    .isEmpty();
+                migration.shards().get(shard).readSchema().stream()
+                    .anyMatch(table -> table.has(SourceTable.Trait.OPAQUE_TRIGGERS));
             Suspect equal = suspect.equalAt(checkpoint(epoch, shard));
             changes.add(transaction -> {
               if (!transaction.get(suspects, shard).equals(Optional.of(suspect))) {
